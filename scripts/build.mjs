@@ -1,0 +1,32 @@
+import { chmodSync, readFileSync, readdirSync, rmSync } from "node:fs"
+import { basename } from "node:path"
+import { build } from "esbuild"
+
+const manifest = JSON.parse(readFileSync("package.json", "utf8"))
+
+// Packages on the start-up path are bundled, because loading their hundreds of files costs over a second.
+const bundled = /^(effect|@effect\/.*|@a2a-js\/sdk|@cucumber\/.*|openai|rate-limiter-flexible|lru-cache|dotenv)$/
+const workers = readdirSync("src", { recursive: true, encoding: "utf8" }).filter((path) => path.endsWith(".worker.ts"))
+
+rmSync("dist", { recursive: true, force: true })
+await build({
+  entryPoints: [
+    { in: "src/cli/purple.ts", out: "purple" },
+    { in: "src/cli/holodeck.ts", out: "holodeck" },
+    ...workers.map((path) => ({ in: `src/${path}`, out: basename(path, ".ts") }))
+  ],
+  outdir: "dist",
+  bundle: true,
+  splitting: true,
+  format: "esm",
+  platform: "node",
+  target: "node20",
+  loader: { ".md": "text" },
+  external: Object.keys(manifest.dependencies).filter((name) => !bundled.test(name)),
+  // Bundled CommonJS code still calls `require` for Node's own modules.
+  banner: {
+    js: 'import { createRequire as __require_from } from "node:module"; const require = __require_from(import.meta.url);'
+  },
+  logLevel: "warning"
+})
+for (const program of Object.values(manifest.bin)) chmodSync(program, 0o755)

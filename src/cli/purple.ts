@@ -1,0 +1,4 @@
+#!/usr/bin/env node
+import { dispatch } from "./dispatch.ts"
+
+await dispatch("purple")

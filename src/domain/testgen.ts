@@ -1,0 +1,96 @@
+import * as Schema from "effect/Schema"
+import type { InvalidOutput, InvalidRequest, InvalidSpec, ModelError, TooLarge } from "./errors.ts"
+
+export const MAX_SPEC_CHARACTERS = 100_000
+export const MAX_NESTING = 100
+
+export const Track = Schema.Literal("tdd", "bdd")
+export type Track = typeof Track.Type
+
+export const Strategy = Schema.Literal("witnessed", "direct", "offline")
+export type Strategy = typeof Strategy.Type
+
+export const PYTHON_KEYWORDS: ReadonlySet<string> = new Set(
+  `False None True and as assert async await break class continue def del elif else except finally for from global if
+   import in is lambda nonlocal not or pass raise return try while with yield`.split(/\s+/)
+)
+
+export const isPythonName = (text: string): boolean =>
+  /^[\p{XID_Start}_]\p{XID_Continue}*$/u.test(text) && !PYTHON_KEYWORDS.has(text)
+
+export const ModuleName = Schema.String.pipe(
+  Schema.filter((name) => name.length <= 255 && name.split(".").every(isPythonName), {
+    message: () => "must be a dotted Python name, such as shop.cart",
+    jsonSchema: { maxLength: 255 },
+    description: "The dotted name of the module under test"
+  })
+)
+
+export const GenerateRequest = Schema.Struct({
+  spec: Schema.String.pipe(
+    Schema.filter((text) => text.trim() !== "", {
+      message: () => "must not be empty",
+      jsonSchema: { minLength: 1, maxLength: MAX_SPEC_CHARACTERS },
+      description: "Python source, or a Gherkin feature"
+    })
+  ),
+  track: Track,
+  strategy: Schema.optional(Strategy),
+  module: Schema.optional(ModuleName)
+})
+export type GenerateRequest = typeof GenerateRequest.Type
+
+/** What a door knows about where the file will run, beyond the public request. */
+export interface Placement {
+  /**
+   * The Green Agent's folder: the module is the first of `solution`, `correct` and `buggy` that exists, and there may
+   * be no feature file.
+   */
+  readonly greenAgent?: boolean
+  /** The feature file as seen from the step file, with forward slashes. `spec.feature` by default. */
+  readonly featurePath?: string
+  /** Narrows the targets to these names. */
+  readonly only?: ReadonlyArray<string>
+}
+
+export const Warning = Schema.Struct({ code: Schema.String, message: Schema.String })
+export type Warning = typeof Warning.Type
+
+export const GenerateResponse = Schema.Struct({
+  tests: Schema.String,
+  metadata: Schema.Struct({
+    generation_time: Schema.Number,
+    token_count: Schema.Number,
+    track: Track,
+    strategy: Strategy,
+    /** Null when no model was called. */
+    model: Schema.NullOr(Schema.String),
+    warnings: Schema.Array(Warning)
+  })
+})
+export type GenerateResponse = typeof GenerateResponse.Type
+
+/** A decoded request with its defaults filled in. `spec` has no BOM, and its lines end in `\n`. */
+export interface Job extends Placement {
+  readonly spec: string
+  /** The spec exactly as it arrived. */
+  readonly original: string
+  readonly track: Track
+  readonly strategy: Strategy
+  readonly module: string
+}
+
+/** A finished Python file. */
+export interface Suite {
+  readonly tests: string
+  readonly warnings: ReadonlyArray<Warning>
+}
+
+/** What a request would do, found without calling the model. */
+export interface Plan {
+  readonly targets: ReadonlyArray<string>
+  readonly modelCalls: number
+}
+
+export type SpecError = InvalidRequest | InvalidSpec | TooLarge
+export type GenerateError = SpecError | ModelError | InvalidOutput
