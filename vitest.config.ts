@@ -1,14 +1,14 @@
 import { readFileSync } from "node:fs"
 import { defineConfig } from "vitest/config"
 
-/** Prompts are imported as text, as they are in the bundle. */
-const markdownAsText = {
-  name: "markdown-as-text",
-  load: (id: string) => (id.endsWith(".md") ? `export default ${JSON.stringify(readFileSync(id, "utf8"))}` : null)
+/** Prompts and Python sources are imported as text, as they are in the bundle. */
+const filesAsText = {
+  name: "files-as-text",
+  load: (id: string) => (/\.(md|py)$/.test(id) ? `export default ${JSON.stringify(readFileSync(id, "utf8"))}` : null)
 }
 
 export default defineConfig({
-  plugins: [markdownAsText],
+  plugins: [filesAsText],
   test: {
     include: ["test/**/*.test.ts"],
     // Many tests start real programs; these only stop a hung one.

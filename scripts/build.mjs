@@ -21,7 +21,7 @@ await build({
   format: "esm",
   platform: "node",
   target: "node20",
-  loader: { ".md": "text" },
+  loader: { ".md": "text", ".py": "text" },
   external: Object.keys(manifest.dependencies).filter((name) => !bundled.test(name)),
   // Bundled CommonJS code still calls `require` for Node's own modules.
   banner: {
