@@ -61,8 +61,8 @@ it.effect.prop(
   [FastCheck.uint8Array({ maxLength: 64 })],
   ([bytes]) =>
     Effect.match(decodeText(bytes), {
-      onSuccess: ({ text }) => expect(text).not.toContain("\0"),
-      onFailure: ({ message }) => expect(message).toMatch(/binary|cannot be read/)
+      onSuccess: ({ text }) => !text.includes("\0"),
+      onFailure: ({ message }) => /binary|cannot be read/.test(message)
     }),
   { fastCheck: { seed: 1, numRuns: 40 } }
 )
