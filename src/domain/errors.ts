@@ -23,6 +23,9 @@ export class ModelError extends Schema.TaggedError<ModelError>()("ModelError", {
   retryAfterMillis: Schema.optional(Schema.Number)
 }) {}
 
+/** The `code` of the ModelError that every call gets when no key is set. */
+export const MISSING_KEY = "missing_api_key"
+
 export class RateLimited extends Schema.TaggedError<RateLimited>()("RateLimited", {
   message: Schema.String,
   retryAfterSeconds: Schema.Number

@@ -1,0 +1,44 @@
+import * as Effect from "effect/Effect"
+import * as Layer from "effect/Layer"
+import * as Stream from "effect/Stream"
+import { MISSING_KEY, ModelError } from "../../domain/errors.ts"
+import { Settings } from "../settings/Settings.ts"
+import { Model, type ModelService } from "./Model.ts"
+import { policyLayer, withRetry, withTimeout, withUsageLog } from "./policies.ts"
+
+const keyless = (name: string): ModelService => {
+  const refusal = Effect.failSync(
+    () =>
+      new ModelError({
+        reason: "Rejected",
+        code: MISSING_KEY,
+        message: "This needs a model, and OPENAI_API_KEY was not set at start-up; set it, or use the offline strategy."
+      })
+  )
+  return {
+    name,
+    complete: () => refusal,
+    stream: () => Stream.fromEffect(refusal),
+    embed: () => refusal,
+    moderate: () => refusal
+  }
+}
+
+const Endpoint = Layer.effect(
+  Model,
+  Effect.gen(function* () {
+    const { apiKey, baseUrl, model: name, reasoningEffort } = yield* Settings
+    if (apiKey === undefined) return keyless(name)
+    const { makeOpenAiModel } = yield* Effect.promise(() => import("./openai.ts"))
+    return makeOpenAiModel({ name, baseUrl, apiKey, reasoningEffort })
+  })
+)
+
+const Timed = Layer.unwrapEffect(Effect.map(Settings, ({ timeoutMillis }) => policyLayer(withTimeout(timeoutMillis))))
+
+/** The configured model, outermost policy first. Without a key, every call fails and says so. */
+export const ModelLive: Layer.Layer<Model, never, Settings> = policyLayer(withUsageLog).pipe(
+  Layer.provide(policyLayer(withRetry())),
+  Layer.provide(Timed),
+  Layer.provide(Endpoint)
+)
