@@ -49,6 +49,8 @@ export interface Placement {
   readonly greenAgent?: boolean
   /** The feature file as seen from the step file, with forward slashes. `spec.feature` by default. */
   readonly featurePath?: string
+  /** pytest-bdd cannot read the feature file as it is saved, so the step file carries its text. */
+  readonly carryFeature?: boolean
   /** Narrows the targets to these names. */
   readonly only?: ReadonlyArray<string>
 }

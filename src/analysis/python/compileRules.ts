@@ -1,0 +1,130 @@
+// What CPython 3.11's compile() refuses and Ruff lets through.
+import { boundNames, namesIn, variablesIn } from "./names.ts"
+import { indentationOf, logicalLines } from "./scan.ts"
+import { ancestors, field, isAsync, type Node, opensScope, parametersOf, parts, walk, walkScope } from "./syntax.ts"
+
+export interface Refusal {
+  readonly message: string
+  readonly start: number
+}
+
+const MAX_NESTED_BLOCKS = 20
+const MAX_INDENTS = 99
+const MAX_INTEGER_DIGITS = 4300
+
+const columns = (margin: string): number =>
+  margin.split("").reduce((column, character) => (character === "\t" ? column + 8 - (column % 8) : column + 1), 0)
+
+/** Indentation has to compare the same way whether a tab counts as one column or as up to eight. */
+export const indentationRefusal = (source: string): Refusal | undefined => {
+  const levels = [{ wide: 0, narrow: 0 }]
+  for (const { start, end } of logicalLines(source)) {
+    const line = source.slice(start, end).replace(/^[ \t\f]*\f/, "")
+    const margin = indentationOf(line)
+    if (margin.length === line.length || line[margin.length] === "#") continue
+    const wide = columns(margin)
+    while (wide < (levels.at(-1)?.wide ?? 0)) levels.pop()
+    const outer = levels.at(-1) ?? { wide: 0, narrow: 0 }
+    const consistent = wide === outer.wide ? margin.length === outer.narrow : margin.length > outer.narrow
+    if (!consistent) return { message: "inconsistent use of tabs and spaces in indentation", start }
+    if (wide > outer.wide) levels.push({ wide, narrow: margin.length })
+    if (levels.length > MAX_INDENTS + 1) return { message: "too many levels of indentation", start }
+  }
+  return undefined
+}
+
+const isLoop = (node: Node): boolean => node.type === "for_statement" || node.type === "while_statement"
+
+const leavesExceptStar = (jump: Node): boolean => {
+  let below = jump
+  for (const above of ancestors(jump)) {
+    if (opensScope(above)) return false
+    if (jump.type !== "return_statement" && isLoop(above) && below.field === "body") return false
+    if (above.type.startsWith("except_") && /^except\s*\*/.test(above.text)) return true
+    below = above
+  }
+  return false
+}
+
+/** How many entries of the compiler's block stack `child` of `parent` runs under. */
+const blocksAround = (parent: Node, child: Node): number => {
+  if (isLoop(parent)) return child.field === "body" ? 1 : 0
+  if (parent.type === "with_statement") return child.field === "body" ? parts(parts(parent)[0]).length : 0
+  if (parent.type !== "try_statement") return 0
+  const has = (prefix: string): number => Number(parent.children.some((part) => part.type.startsWith(prefix)))
+  if (child.type === "finally_clause") return 1
+  return has("finally_") + (child.type.startsWith("except_") ? 2 : child.field === "body" ? has("except_") : 0)
+}
+
+const nestedBlocks = (block: Node): number => {
+  let total = 0
+  for (let below = block; below.parent !== undefined && !opensScope(below.parent); below = below.parent) {
+    total += blocksAround(below.parent, below)
+  }
+  return total
+}
+
+const COMPREHENSIONS = /_comprehension$|^generator_expression$/
+
+/** A `global` or `nonlocal` must come before any other mention of its names in the scope. */
+const lateDeclaration = (scope: Node): Refusal | undefined => {
+  const body = field(scope, "body") ?? scope
+  const nodes = walk(body, (node) => !opensScope(node) && !COMPREHENSIONS.test(node.type))
+  const isDeclaration = (node: Node | undefined): boolean => /^(global|nonlocal)_statement$/.test(node?.type ?? "")
+  if (!nodes.some(isDeclaration)) return undefined
+  const variables = new Set(variablesIn(body))
+  const seen = new Set(parametersOf(scope).map((parameter) => parameter.name))
+  const declared = new Set<string>()
+  for (const node of nodes) {
+    if (isDeclaration(node)) {
+      const late = [...namesIn(node)].find((name) => seen.has(name))
+      if (late !== undefined) return { message: `name '${late}' is used before its declaration`, start: node.start }
+      for (const name of namesIn(node)) declared.add(name)
+    } else if (node.type === "assignment" && field(node, "type") !== undefined && scope.type !== "module") {
+      const name = field(node, "left")?.text ?? ""
+      if (declared.has(name)) return { message: `annotated name '${name}' can't be declared`, start: node.start }
+    } else if (opensScope(node)) for (const name of boundNames(node)) seen.add(name)
+    else if (variables.has(node) && !isDeclaration(node.parent)) seen.add(node.text)
+  }
+  return undefined
+}
+
+const returnInAsyncGenerator = (definition: Node): Refusal | undefined => {
+  const nodes = isAsync(definition) ? walkScope(definition) : []
+  const returned = nodes.find((node) => node.type === "return_statement" && parts(node).length > 0)
+  return returned !== undefined && nodes.some((node) => node.type === "yield")
+    ? { message: "'return' with value in async generator", start: returned.start }
+    : undefined
+}
+
+const refusalAt = (node: Node): Refusal | undefined => {
+  const when = (refused: boolean, message: string) => (refused ? { message, start: node.start } : undefined)
+  switch (node.type) {
+    case "function_definition":
+      return returnInAsyncGenerator(node) ?? lateDeclaration(node)
+    case "class_definition":
+    case "module":
+      return lateDeclaration(node)
+    case "return_statement":
+    case "break_statement":
+    case "continue_statement":
+      return when(leavesExceptStar(node), "'break', 'continue' and 'return' cannot appear in an except* block")
+    case "block":
+      return when(nestedBlocks(node) > MAX_NESTED_BLOCKS, "too many statically nested blocks")
+    case "integer":
+      return when(
+        /^[1-9][\d_]*$/.test(node.text) && node.text.replaceAll("_", "").length > MAX_INTEGER_DIGITS,
+        "integer literal is too long"
+      )
+    default:
+      return undefined
+  }
+}
+
+export const structureRefusal = (root: Node): Refusal | undefined => {
+  for (const node of walk(root)) {
+    const refusal = refusalAt(node)
+    if (refusal !== undefined) return refusal
+  }
+  return undefined
+}

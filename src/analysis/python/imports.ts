@@ -1,0 +1,76 @@
+import { isImport } from "./names.ts"
+import { STDLIB_MODULES, USUAL_HOMES } from "./stdlib.ts"
+import { field, type Node } from "./syntax.ts"
+
+/** One imported name: `import module as alias`, or with `name`, `from module import name as alias`. */
+export interface Import {
+  readonly module: string
+  readonly name?: string | undefined
+  readonly alias?: string | undefined
+}
+
+const compact = (node: Node | undefined): string => node?.text.replace(/[\s\\]/g, "") ?? ""
+
+export const importsOf = (statement: Node): Array<Import> => {
+  if (!isImport(statement)) return []
+  const from = statement.type === "future_import_statement" ? "__future__" : compact(field(statement, "module_name"))
+  return statement.children
+    .filter((child) => child.field === "name" || child.type === "wildcard_import")
+    .map((item) => {
+      const name = compact(field(item, "name") ?? item)
+      const alias = field(item, "alias")?.text
+      return from === "" ? { module: name, alias } : { module: from, name, alias }
+    })
+}
+
+export const packageOf = (module: string): string => module.split(".")[0] ?? ""
+
+export const boundName = (item: Import): string => item.alias ?? item.name ?? packageOf(item.module)
+
+export const isStdlib = (item: Import): boolean => STDLIB_MODULES.has(packageOf(item.module))
+
+export const importStatement = ({ module, name, alias }: Import): string =>
+  (name === undefined ? `import ${module}` : `from ${module} import ${name}`) +
+  (alias === undefined ? "" : ` as ${alias}`)
+
+/** The import that an undefined name most likely lacks. */
+export const usualImport = (name: string): Import | undefined => {
+  if (name === "pytest" || STDLIB_MODULES.has(name)) return { module: name }
+  if (name === "mock") return { module: "unittest", name }
+  const module = USUAL_HOMES.get(name)
+  return module === undefined ? undefined : { module, name }
+}
+
+/** Where the code under test is imported from. */
+export interface Subject {
+  readonly module: string
+  readonly greenAgent?: boolean | undefined
+}
+
+const GREEN_MODULES = ["solution", "correct", "buggy"]
+
+/** Imports `names` from the module under test, or with no names the module itself, as `alias` if one is given. */
+export const subjectImport = (subject: Subject, names: ReadonlyArray<string>, alias?: string): string => {
+  const from = (module: string): string =>
+    names.length > 0
+      ? `from ${module} import ${names.join(", ")}`
+      : importStatement({ module, alias: alias === module ? undefined : alias })
+  if (!subject.greenAgent) return from(subject.module)
+  const modules = [...new Set([subject.module, ...GREEN_MODULES])]
+  const branches = modules.map((module, index) => {
+    const test = index === modules.length - 1 ? "else" : `${index === 0 ? "if" : "elif"} find_spec("${module}")`
+    return `${test}:\n    ${from(module)}`
+  })
+  return ["# The module under test goes by one of these names.", ...branches].join("\n")
+}
+
+/**
+ * A file's imports, ending with `fromSubject` (see `subjectImport`). `polish` sorts them. Whether Ruff takes the module
+ * under test for first-party depends on where it runs, so a split keeps that import in a block of its own.
+ */
+export const importBlock = (imports: ReadonlyArray<Import>, subject: Subject, fromSubject: string): string => {
+  const all = subject.greenAgent ? [...imports, { module: "importlib.util", name: "find_spec" }] : imports
+  const future = all.filter((item) => item.module === "__future__")
+  const lines = [...new Set([...future, ...all].map(importStatement))]
+  return [...lines, "", ...(subject.greenAgent ? [] : ["# isort: split"]), fromSubject].join("\n")
+}

@@ -1,0 +1,57 @@
+import * as Effect from "effect/Effect"
+import * as Either from "effect/Either"
+import againPrompt from "../../../prompts/testgen/again.md"
+import { fill } from "../../analysis/prompt.ts"
+import type { ChatRequest, Completion } from "../../domain/chat.ts"
+import { InvalidOutput } from "../../domain/errors.ts"
+import { Model } from "../../services/model/Model.ts"
+
+/** Room for a long file, and for a reasoning model's thoughts, which count against the same limit. */
+const MAX_TOKENS = 8192
+
+/** Turns a reply's text into a value, or fails with a clause that says what is wrong, such as "it holds no tests". */
+export type Reader<A, R> = (reply: string) => Effect.Effect<A, InvalidOutput, R>
+
+const wholeText = ({ text, finishReason }: Completion): Effect.Effect<string, InvalidOutput> => {
+  if (finishReason === "length")
+    return new InvalidOutput({ message: "it was cut short at the token limit, so keep it shorter" })
+  if (finishReason === "content_filter")
+    return new InvalidOutput({ message: "the provider's content filter stopped it" })
+  return Effect.succeed(text)
+}
+
+const attempt = <A, R>(request: ChatRequest, read: Reader<A, R>) =>
+  Effect.gen(function* () {
+    const model = yield* Model
+    const completion = yield* model
+      .complete({ maxTokens: MAX_TOKENS, ...request })
+      .pipe(Effect.withSpan("testgen.callModel"))
+    const outcome = yield* wholeText(completion).pipe(
+      Effect.flatMap(read),
+      Effect.tapError(({ message }) =>
+        Effect.annotateLogs(Effect.logWarning("validation failed"), { reason: message })
+      ),
+      Effect.either
+    )
+    return { completion, outcome }
+  })
+
+const unusable = ({ message }: InvalidOutput): InvalidOutput =>
+  new InvalidOutput({ message: `The model's reply could not be used: ${message}.` })
+
+export const askOnce = <A, R>(request: ChatRequest, read: Reader<A, R>) =>
+  Effect.flatMap(attempt(request, read), ({ outcome }) => Either.mapLeft(outcome, unusable))
+
+/** An unusable reply is asked for once more, with the reason. */
+export const askUntilUsable = <A, R>(request: ChatRequest, read: Reader<A, R>) =>
+  Effect.flatMap(attempt(request, read), ({ completion, outcome }) => {
+    if (Either.isRight(outcome)) return Effect.succeed(outcome.right)
+    // A reply that ran to the limit would fill a small model's context, and some providers refuse an empty message.
+    const shown = completion.finishReason === "length" ? completion.text.slice(0, 1000) : completion.text
+    const messages: ChatRequest["messages"] = [
+      ...request.messages,
+      { role: "assistant", content: shown.trim() || "(no reply)" },
+      { role: "user", content: fill(againPrompt, { reason: outcome.left.message }) }
+    ]
+    return askOnce({ ...request, messages }, read)
+  })
