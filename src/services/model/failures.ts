@@ -29,7 +29,8 @@ const retryAfterMillis = (headers: Headers | undefined): number | undefined => {
 
 /** The failure for an HTTP status from a model provider. */
 export const statusFailure = (status: number, providerCode: unknown, headers?: Headers): ModelError => {
-  const code = asCode(providerCode)
+  // llama.cpp has its own name for a prompt that is too long.
+  const code = providerCode === "exceed_context_size_error" ? "context_length_exceeded" : asCode(providerCode)
   const transient = ([408, 409, 429].includes(status) || status >= 500) && code !== "insufficient_quota"
   const advice = ADVICE_BY_CODE.get(code ?? "") ?? ADVICE[status]
   return new ModelError({

@@ -25,6 +25,8 @@ export interface OpenAiOptions {
   readonly query?: Readonly<Record<string, string>> | undefined
   /** By default `low` for the models known to take it, and nothing for the others. */
   readonly reasoningEffort?: string | undefined
+  /** Sends `max_tokens`, for a server such as Ollama that ignores `max_completion_tokens` without a word. */
+  readonly legacyMaxTokens?: boolean
 }
 
 const OPTIONAL_PARAMETERS = [
@@ -109,7 +111,7 @@ const eventsOf = (chunks: AsyncIterable<unknown>): Stream.Stream<ChatEvent, Mode
 export const makeOpenAiModel = (options: OpenAiOptions): ModelService => {
   const { name } = options
   const client = new Client(options)
-  const unsupported = new Set<string>()
+  const unsupported = new Set<string>(options.legacyMaxTokens ? ["max_completion_tokens"] : [])
 
   const bodyOf = (request: ChatRequest): Body =>
     Object.assign(Wire.toWireRequest(name, request), {
