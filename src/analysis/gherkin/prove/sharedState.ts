@@ -1,0 +1,76 @@
+// What steps read from and write to a plain namespace or dictionary that they share.
+import { argumentsOf, calleeOf } from "../../python/names.ts"
+import { ancestors, bodyOf, field, nameOf, parts } from "../../python/syntax.ts"
+import type { Node } from "../../python/syntax.ts"
+import { stringValue } from "./definitions.ts"
+import { placesIn } from "./flow.ts"
+
+export interface Access {
+  readonly member: string
+  readonly form: "namespace" | "dict"
+  readonly writes: boolean
+  /** It may not happen: it lies under `if`, `try`, a loop or `and`. */
+  readonly conditional: boolean
+}
+
+const BRANCHES =
+  /^(?:if_statement|try_statement|for_statement|while_statement|match_statement|conditional_expression|boolean_operator|lambda)$/
+const TARGET_LISTS = /^(?:pattern_list|tuple_pattern|list_pattern|tuple)$/
+
+const isTarget = (node: Node): boolean => {
+  const { parent } = node
+  if (parent === undefined) return false
+  if (TARGET_LISTS.test(parent.type)) return isTarget(parent)
+  return (
+    parent.type === "as_pattern_target" || (node.field === "left" && /^(?:assignment|for_statement)$/.test(parent.type))
+  )
+}
+
+const DICT_METHODS = /^(?:get|update|setdefault|pop|clear|items|keys|values|copy)$/
+
+export interface Accesses {
+  readonly known: ReadonlyArray<Access>
+  /** The object is also used as a whole, or through a method, so any member may have been set. */
+  readonly escapes: boolean
+  readonly usesDictMethod: boolean
+}
+
+export const accessesOf = (code: Node, name: string): Accesses => {
+  const places = (code.type === "function_definition" ? bodyOf(code) : [code])
+    .flatMap(placesIn)
+    .filter(({ root }) => root === name)
+  const isMethod = (node: Node) => node.field === "function" && DICT_METHODS.test(field(node, "attribute")?.text ?? "")
+  const plain = places.filter(({ member, node }) => member !== undefined && member !== "__dict__" && !isMethod(node))
+  const onlyLooks = (node: Node) =>
+    field(node, "attribute")?.text === "get" ||
+    /^(?:getattr|hasattr|raise_unchecked)$/.test(calleeOf(node.parent?.parent))
+  return {
+    known: plain.map(({ member = "", node }) => ({
+      member,
+      form: node.type === "subscript" ? "dict" : "namespace",
+      writes: isTarget(node),
+      conditional: ancestors(node).some(({ type }) => BRANCHES.test(type))
+    })),
+    escapes: places.some((place) => !plain.includes(place) && !onlyLooks(place.node)),
+    usesDictMethod: places.some(({ node }) => isMethod(node))
+  }
+}
+
+export interface PlainState {
+  readonly form: Access["form"]
+  readonly members: ReadonlyArray<string>
+}
+
+/** What a fixture starts with, if all that it does is to return a `SimpleNamespace` or a dictionary. */
+export const plainStateOf = (fixture: Node): PlainState | undefined => {
+  const statements = bodyOf(fixture).filter((statement) => parts(statement)[0]?.type !== "string")
+  const [first] = statements
+  const returned = statements.length === 1 && first?.type === "return_statement" ? parts(first)[0] : undefined
+  const callee = calleeOf(returned)
+  const isDict = returned?.type === "dictionary" || callee === "dict"
+  if (returned === undefined || !(isDict || /^(?:types\.)?SimpleNamespace$/.test(callee))) return undefined
+  const members = (callee === "" ? parts(returned) : argumentsOf(returned)).map(
+    (entry) => stringValue(field(entry, "key")) ?? nameOf(entry)
+  )
+  return members.includes("") ? undefined : { form: isDict ? "dict" : "namespace", members }
+}

@@ -1,0 +1,98 @@
+import * as Effect from "effect/Effect"
+import * as Either from "effect/Either"
+import { deriveBindings, wordingOf } from "../../../analysis/gherkin/bind/bindings.ts"
+import type { Bindings } from "../../../analysis/gherkin/bind/bindings.ts"
+import { readFeature } from "../../../analysis/gherkin/read/feature.ts"
+import type { Feature } from "../../../analysis/gherkin/read/feature.ts"
+import { fromBodies, hasBodies, hasOwnDecorators, wholeFile } from "../../../analysis/gherkin/mend/modelSteps.ts"
+import { replyCode } from "../../../analysis/gherkin/mend/replyCode.ts"
+import type { StepCode } from "../../../analysis/gherkin/bind/stepFile.ts"
+import { needsModel, phraseOf } from "../../../analysis/gherkin/bind/vocabulary.ts"
+import { vocabularyCode } from "../../../analysis/gherkin/bind/vocabularyCode.ts"
+import type { PythonTools } from "../../../analysis/python/syntax.ts"
+import { InvalidOutput, InvalidSpec } from "../../../domain/errors.ts"
+import type { GenerateError, Job, Plan, SpecError, Suite, Warning } from "../../../domain/testgen.ts"
+import type { Model } from "../../../services/model/Model.ts"
+import { Python } from "../../../services/python/Python.ts"
+import { askUntilUsable } from "../callModel.ts"
+import { bodiesRequest, directRequest } from "./buildPrompt.ts"
+import { validateSteps } from "./validateSteps.ts"
+
+/** The feature, and its derived bindings unless the model is to write the whole file. */
+const prepare = (job: Job): Either.Either<{ feature: Feature; bindings?: Bindings }, SpecError> =>
+  Either.gen(function* () {
+    const feature = yield* readFeature(job.spec, job.only)
+    const wording = yield* wordingOf(feature)
+    if (job.strategy === "direct") return { feature }
+    const unbound = wording.prose.find((step) => phraseOf(step) === undefined)
+    if (job.strategy === "offline" && unbound !== undefined) return yield* Either.left(needsModel(unbound))
+    return { feature, bindings: yield* deriveBindings(feature, wording) }
+  })
+
+const asReply = Either.mapLeft((message: string) => new InvalidOutput({ message }))
+
+const askForFile = (python: PythonTools, feature: Feature, job: Job) => {
+  const setting = { python, module: job.module, spec: feature.spec, wanted: new Set<string>() }
+  return askUntilUsable(directRequest(feature, job.module), (reply) =>
+    replyCode(reply, setting).pipe(
+      Either.flatMap((code) => wholeFile(code, feature, setting)),
+      Either.flatMap((code) => validateSteps(python, feature, job, code)),
+      asReply
+    )
+  )
+}
+
+const askForBodies = (python: PythonTools, feature: Feature, bindings: Bindings, job: Job) => {
+  const setting = {
+    python,
+    module: job.module,
+    spec: feature.spec,
+    wanted: new Set(bindings.prose.map(({ name }) => name))
+  }
+  const { request, hints } = bodiesRequest(feature, bindings, job.module)
+  const validate = Either.flatMap((code: StepCode) => validateSteps(python, feature, job, code))
+  const read = (code: StepCode) => {
+    const asBodies = () => validate(fromBodies(code, feature, bindings, setting, hints))
+    const asFile = () => validate(wholeFile(code, feature, setting))
+    if (!hasOwnDecorators(code, setting)) return asBodies()
+    if (!hasBodies(code, setting)) return asFile()
+    return Either.orElse(asBodies(), (reason) => Either.mapLeft(asFile(), () => reason))
+  }
+  return askUntilUsable(request, (reply) => asReply(Either.flatMap(replyCode(reply, setting), read)))
+}
+
+const savedForm = (feature: Feature, job: Job): ReadonlyArray<Warning> => {
+  const cause = job.carryFeature
+    ? "is not saved as UTF-8"
+    : job.original.startsWith("\ufeff")
+      ? "starts with a byte order mark"
+      : feature.mended && feature.warnings.length === 0 && job.only === undefined
+        ? "is not a plain feature file"
+        : undefined
+  const message = `The spec ${cause}, so pytest-bdd cannot read it. The step file runs its own copy, and will not see later edits.`
+  return cause === undefined || job.greenAgent ? [] : [{ code: "feature_copied", message }]
+}
+
+export const generateBdd: (job: Job) => Effect.Effect<Suite, GenerateError, Model | Python> = Effect.fn("testgen.bdd")(
+  function* (job: Job) {
+    const python = yield* Python
+    const { feature, bindings } = yield* prepare(job)
+    const suite = yield* bindings === undefined
+      ? askForFile(python, feature, job)
+      : bindings.prose.length > 0
+        ? askForBodies(python, feature, bindings, job)
+        : Either.mapLeft(
+            validateSteps(python, feature, job, vocabularyCode(feature, bindings)),
+            (reason) => new InvalidSpec({ message: `The feature cannot be bound: ${reason}.` })
+          )
+    return { tests: suite.tests, warnings: [...savedForm(feature, job), ...feature.warnings, ...suite.warnings] }
+  }
+)
+
+export const planBdd = (job: Job): Effect.Effect<Plan, SpecError, Python> =>
+  Effect.suspend(() =>
+    Either.map(prepare(job), ({ feature, bindings }) => ({
+      targets: [...new Map(feature.scenarios.map(({ line, name }) => [line, name])).values()],
+      modelCalls: bindings?.prose.length === 0 ? 0 : 1
+    }))
+  )
