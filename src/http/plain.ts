@@ -1,0 +1,31 @@
+import * as Response from "@effect/platform/HttpServerResponse"
+import * as Effect from "effect/Effect"
+import { RateLimit } from "../services/limits/RateLimit.ts"
+import type { PlainDoor } from "./Agent.ts"
+import type { Call } from "./Call.ts"
+import { type Problem, recover } from "./problems.ts"
+import { eventStream, problemResponse } from "./responses.ts"
+
+/** Answers a `POST /` that is not JSON-RPC, as one JSON value or as a stream of them. */
+export const answerPlain = (door: PlainDoor, call: Call, body: unknown) => {
+  const streaming = call.request.headers.accept?.includes("text/event-stream") ?? false
+  const refusal = (problem: Problem) => Effect.succeed(problemResponse(problem, door.failure(problem.error)))
+  const respond = (send: (event: unknown) => Effect.Effect<void>) =>
+    Effect.flatMap(RateLimit, (limit) => limit.consume(call.address)).pipe(
+      Effect.flatMap(() => door.respond({ body, caller: call.caller, streaming }, send))
+    )
+
+  if (!streaming) {
+    return respond(() => Effect.void).pipe(
+      Effect.map((reply) => Response.unsafeJson(reply)),
+      recover(refusal)
+    )
+  }
+  return eventStream((send) => {
+    let started = false
+    return respond((event) => Effect.tap(send(event), () => (started = true))).pipe(
+      Effect.flatMap(send),
+      recover((problem) => (started ? send(door.failure(problem.error)) : refusal(problem)))
+    )
+  })
+}
