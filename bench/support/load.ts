@@ -1,0 +1,48 @@
+import { request } from "node:http"
+
+export interface Timed {
+  /** 0 when no answer came. */
+  readonly status: number
+  readonly text: string
+  readonly millis: number
+}
+
+/** One POST of JSON on a kept-alive connection. It costs the measuring process less than `fetch` does. */
+export const timedPost = (url: string, body: unknown, timeoutMillis = 120_000) =>
+  new Promise<Timed>((resolve) => {
+    const payload = typeof body === "string" ? body : JSON.stringify(body)
+    const start = performance.now()
+    const end = (status: number, text: string) => resolve({ status, text, millis: performance.now() - start })
+    const call = request(
+      url,
+      { method: "POST", headers: { "content-type": "application/json" }, timeout: timeoutMillis },
+      (reply) => {
+        let text = ""
+        reply.setEncoding("utf8").on("data", (chunk) => (text += chunk))
+        reply.on("end", () => end(reply.statusCode ?? 0, text)).on("error", (error) => end(0, error.message))
+      }
+    )
+    call.on("timeout", () => call.destroy(new Error("timed out"))).on("error", (error) => end(0, error.message))
+    call.end(payload)
+  })
+
+/** Runs `job` for each index below `count`, `clients` at a time. */
+export const inParallel = async <A>(count: number, clients: number, job: (index: number) => Promise<A>) => {
+  const results: Array<A> = []
+  let next = 0
+  const client = async () => {
+    for (let index = next++; index < count; index = next++) results[index] = await job(index)
+  }
+  await Promise.all(Array.from({ length: clients }, client))
+  return results
+}
+
+/** By nearest rank; `share` is from 0 to 1. */
+export const percentile = (values: ReadonlyArray<number>, share: number) =>
+  values.toSorted((a, b) => a - b)[Math.max(0, Math.ceil(values.length * share) - 1)]!
+
+/** Prints a figure beside its target, and fails the run when it misses. */
+export const against = (label: string, figure: string, target: string, met: boolean) => {
+  console.log(`${label}: ${figure} (target: ${target}${met ? "" : "; MISSED"})`)
+  if (!met) process.exitCode = 1
+}
