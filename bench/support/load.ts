@@ -39,7 +39,7 @@ export const inParallel = async <A>(count: number, clients: number, job: (index:
 
 /** By nearest rank; `share` is from 0 to 1. */
 export const percentile = (values: ReadonlyArray<number>, share: number) =>
-  values.toSorted((a, b) => a - b)[Math.max(0, Math.ceil(values.length * share) - 1)]!
+  values.toSorted((a, b) => a - b)[Math.max(0, Math.ceil(values.length * share) - 1)] ?? NaN
 
 /** Prints a figure beside its target, and fails the run when it misses. */
 export const against = (label: string, figure: string, target: string, met: boolean) => {
