@@ -1,13 +1,26 @@
 // What CPython 3.11's compile() refuses and Ruff lets through.
-import { boundNames, namesIn, variablesIn } from "./names.ts"
+import { boundNames, intersects, namesIn, variablesIn } from "./names.ts"
 import { indentationOf, logicalLines } from "./scan.ts"
-import { ancestors, field, isAsync, type Node, opensScope, parametersOf, parts, walk, walkScope } from "./syntax.ts"
+import {
+  ancestors,
+  field,
+  findAll,
+  isAsync,
+  nameOf,
+  type Node,
+  opensScope,
+  parametersOf,
+  parts,
+  walk,
+  walkScope
+} from "./syntax.ts"
 
 export interface Refusal {
   readonly message: string
   readonly start: number
 }
 
+const POSTPONES_ANNOTATIONS = /^from __future__ import .*annotations/m
 const MAX_NESTED_BLOCKS = 20
 const MAX_INDENTS = 99
 const MAX_INTEGER_DIGITS = 4300
@@ -69,9 +82,15 @@ const COMPREHENSIONS = /_comprehension$|^generator_expression$/
 /** A `global` or `nonlocal` must come before any other mention of its names in the scope. */
 const lateDeclaration = (scope: Node): Refusal | undefined => {
   const body = field(scope, "body") ?? scope
-  const nodes = walk(body, (node) => !opensScope(node) && !COMPREHENSIONS.test(node.type))
+  // Of a comprehension, only the first iterable is evaluated in the enclosing scope.
+  const inScope = (root: Node): Array<Node> =>
+    walk(root, (node) => !opensScope(node) && !COMPREHENSIONS.test(node.type)).flatMap((node) => {
+      const iterable = node !== root && COMPREHENSIONS.test(node.type) ? field(parts(node)[1], "right") : undefined
+      return iterable === undefined ? [node] : inScope(iterable)
+    })
+  if (!/\b(global|nonlocal)\b/.test(body.text)) return undefined
+  const nodes = inScope(body)
   const isDeclaration = (node: Node | undefined): boolean => /^(global|nonlocal)_statement$/.test(node?.type ?? "")
-  if (!nodes.some(isDeclaration)) return undefined
   const variables = new Set(variablesIn(body))
   const seen = new Set(parametersOf(scope).map((parameter) => parameter.name))
   const declared = new Set<string>()
@@ -97,8 +116,40 @@ const returnInAsyncGenerator = (definition: Node): Refusal | undefined => {
     : undefined
 }
 
+/** An enclosing function's `global x` hides any `x` further out. */
+const nonlocalOfGlobal = (declaration: Node): boolean => {
+  const outer = ancestors(declaration).filter((above) => above.type === "function_definition")[1]
+  const globals = outer === undefined ? [] : walkScope(outer).filter((node) => node.type === "global_statement")
+  return globals.some((node) => intersects(namesIn(node), namesIn(declaration)))
+}
+
+const fieldRefusal = (interpolation: Node): string | undefined => {
+  const conversion = field(interpolation, "type_conversion")
+  if (conversion !== undefined && /\s/.test(interpolation.text.charAt(conversion.end - interpolation.start))) {
+    return "f-string: expecting '}'"
+  }
+  if (/^\{\s*\*[^,]*$/.test(interpolation.text)) return "f-string: cannot use starred expression here"
+  const inner = parts(field(interpolation, "format_specifier"))
+  return inner.some((part) => parts(field(part, "format_specifier")).length > 0)
+    ? "f-string: expressions nested too deeply"
+    : undefined
+}
+
+const patternRefusal = (pattern: Node): string | undefined => {
+  for (const node of walk(pattern)) {
+    if (node.type === "string" && /^r?f/i.test(node.text)) return "patterns may only match literals"
+    if (node.type === "keyword_pattern" && parts(node)[0]?.text === "__debug__") return "cannot assign to __debug__"
+    const earlier = node.type === "union_pattern" ? node.children.slice(0, -1) : []
+    if (earlier.some(({ text }) => /^[\p{XID_Start}_]\w*$/u.test(text) && !/^(None|True|False)$/.test(text))) {
+      return "a wildcard or capture makes the remaining patterns unreachable"
+    }
+  }
+  return undefined
+}
+
 const refusalAt = (node: Node): Refusal | undefined => {
-  const when = (refused: boolean, message: string) => (refused ? { message, start: node.start } : undefined)
+  const because = (message: string | undefined) => (message === undefined ? undefined : { message, start: node.start })
+  const when = (refused: boolean, message: string) => because(refused ? message : undefined)
   switch (node.type) {
     case "function_definition":
       return returnInAsyncGenerator(node) ?? lateDeclaration(node)
@@ -109,6 +160,22 @@ const refusalAt = (node: Node): Refusal | undefined => {
     case "break_statement":
     case "continue_statement":
       return when(leavesExceptStar(node), "'break', 'continue' and 'return' cannot appear in an except* block")
+    case "nonlocal_statement":
+      return when(nonlocalOfGlobal(node), "no binding for nonlocal found")
+    case "keyword_argument":
+      return when(nameOf(node) === "__debug__", "cannot assign to __debug__")
+    case "expression_statement":
+    case "as_pattern_target":
+      return when(node.children.length === 1 && node.text.startsWith("*"), "can't use starred expression here")
+    case "type":
+      return when(
+        findAll(node, "yield", "await").length > 0 && POSTPONES_ANNOTATIONS.test(ancestors(node).at(-1)?.text ?? ""),
+        "yield and await cannot be used within an annotation"
+      )
+    case "interpolation":
+      return because(fieldRefusal(node))
+    case "case_pattern":
+      return because(node.parent?.type === "case_clause" ? patternRefusal(node) : undefined)
     case "block":
       return when(nestedBlocks(node) > MAX_NESTED_BLOCKS, "too many statically nested blocks")
     case "integer":

@@ -45,7 +45,7 @@ const ATTRIBUTE_FUNCTIONS = words("getattr setattr delattr")
 /** Attributes that lead to another module, to frames or to code, whatever object they are read from. */
 const BACK_DOORS =
   words(`os _os sys _sys bltns builtins subprocess importlib __builtins__ __globals__ __subclasses__ __code__
-  __closure__ __loader__ __spec__ __import__ __getattribute__ __self__ __reduce__ __reduce_ex__ f_globals f_locals f_back
+  __closure__ __module__ __file__ __loader__ __spec__ __import__ __getattribute__ __self__ __reduce__ __reduce_ex__ f_globals f_locals f_back
   f_builtins tb_frame gi_frame cr_frame ag_frame popen create_subprocess_shell create_subprocess_exec syspath_prepend`)
 /** Libraries whose whole job is processes or the network; a test mocks them. */
 const OUTSIDE_PACKAGES = words(

@@ -29,6 +29,12 @@ export const BUILTIN_EXCEPTIONS = words(`
   SystemError SystemExit TabError TimeoutError TypeError UnboundLocalError UnicodeDecodeError UnicodeEncodeError
   UnicodeError UnicodeTranslateError UnicodeWarning UserWarning ValueError Warning ZeroDivisionError`)
 
+export const BUILTINS = words(`
+  abs aiter all anext any ascii bin bool breakpoint bytearray bytes callable chr classmethod compile complex
+  delattr dict dir divmod enumerate eval exec filter float format frozenset getattr globals hasattr hash help hex
+  id input int isinstance issubclass iter len list locals map max memoryview min next object oct open ord pow
+  print property range repr reversed round set setattr slice sorted staticmethod str sum super tuple type vars zip`)
+
 const EXPORTS: Readonly<Record<string, string>> = {
   collections: "ChainMap Counter OrderedDict defaultdict deque namedtuple",
   dataclasses: "asdict astuple dataclass",

@@ -3,7 +3,8 @@ import * as Either from "effect/Either"
 import againPrompt from "../../../prompts/testgen/again.md"
 import { fill } from "../../analysis/prompt.ts"
 import type { ChatRequest, Completion } from "../../domain/chat.ts"
-import { InvalidOutput } from "../../domain/errors.ts"
+import { InvalidOutput, ModelError } from "../../domain/errors.ts"
+import { millisLeft } from "../../services/Deadline.ts"
 import { Model } from "../../services/model/Model.ts"
 
 /** Room for a long file, and for a reasoning model's thoughts, which count against the same limit. */
@@ -28,9 +29,7 @@ const attempt = <A, R>(request: ChatRequest, read: Reader<A, R>) =>
       .pipe(Effect.withSpan("testgen.callModel"))
     const outcome = yield* wholeText(completion).pipe(
       Effect.flatMap(read),
-      Effect.tapError(({ message }) =>
-        Effect.annotateLogs(Effect.logWarning("validation failed"), { reason: message })
-      ),
+      Effect.tapError(({ message }) => Effect.logWarning("validation failed", { reason: message })),
       Effect.either
     )
     return { completion, outcome }
@@ -55,3 +54,15 @@ export const askUntilUsable = <A, R>(request: ChatRequest, read: Reader<A, R>) =
     ]
     return askOnce({ ...request, messages }, read)
   })
+
+/** Stops waiting for the model a little before the request's deadline, leaving time to answer with what there is. */
+export const beforeDeadline = <A, E, R>(work: Effect.Effect<A, E, R>): Effect.Effect<A, E | ModelError, R> =>
+  Effect.flatMap(millisLeft, (left) =>
+    left === Infinity
+      ? work
+      : Effect.timeoutFail(work, {
+          duration: Math.max(0, left - Math.min(500, left / 10)),
+          onTimeout: () =>
+            new ModelError({ reason: "Timeout", message: "The model did not answer before the deadline." })
+        })
+  )

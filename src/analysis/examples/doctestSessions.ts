@@ -1,0 +1,163 @@
+// Cuts a doctest session into tests. Prompts that share variables stay together, and the others stand alone.
+import { boundName, type Import, importsOf, isStdlib } from "../python/imports.ts"
+import { fingerprint } from "../python/literals.ts"
+import { boundNames, intersects, isImport, namesIn } from "../python/names.ts"
+import { field, findAll, type Node, parts, replacing, rewritten, walk } from "../python/syntax.ts"
+import { calledBy } from "./callables.ts"
+import type { Prompt } from "./doctestParser.ts"
+import { type Step, stepOf } from "./doctestSteps.ts"
+import type { Reading } from "./Example.ts"
+import type { Context } from "./outcomes.ts"
+import { readTypedCalls } from "./typedCalls.ts"
+
+interface Entry {
+  readonly prompt: Prompt
+  readonly step: Step | undefined
+  readonly binds: ReadonlySet<string>
+  readonly reads: ReadonlySet<string>
+  /** Set-up that can only matter through state that everything shares, such as `random.seed(1)`. */
+  readonly changesWorld: boolean
+}
+
+/** Docs import the module by its published name; the test imports it by the name that it was given. */
+const withoutModulePrefix = (context: Context, root: Node, modules: ReadonlySet<string>): Node => {
+  const edits = findAll(root, "attribute").flatMap((node) => {
+    const member = field(node, "attribute")?.text ?? ""
+    return modules.has(field(node, "object")?.text ?? "") && context.spec.definitions.has(member)
+      ? [replacing(node, member)]
+      : []
+  })
+  return edits.length === 0 ? root : context.python.parse(`${rewritten(root, edits)}\n`).root
+}
+
+const readsOf = (root: Node, binds: ReadonlySet<string>): Set<string> => {
+  const [statement] = parts(root)
+  const assignment =
+    parts(root).length === 1 && statement?.children[0]?.type === "assignment" ? statement.children[0] : undefined
+  const rebinds =
+    assignment !== undefined && [...namesIn(field(assignment, "left") ?? assignment)].every((name) => binds.has(name))
+  return namesIn((rebinds ? field(assignment, "right") : undefined) ?? root)
+}
+
+const grouped = (entries: ReadonlyArray<Entry>): Array<Array<Entry>> => {
+  const results = new Map<string, string>()
+  const remembers = entries.some(({ step }) => {
+    if (step?.claim === undefined) return false
+    const [call, result] = [fingerprint(step.claim.actual), fingerprint(step.claim.expected)]
+    const differs = (results.get(call) ?? result) !== result
+    results.set(call, result)
+    return differs && step.claim.actual.children[0]?.type === "identifier" && !/^next\b/.test(call)
+  })
+  if (remembers || entries.some((entry) => entry.changesWorld)) return [[...entries]]
+
+  const leaders = entries.map((_, index) => index)
+  const leaderOf = (index: number): number => {
+    let at = index
+    while (leaders[at] !== at) at = leaders[at] = leaders[leaders[at] ?? at] ?? at
+    return at
+  }
+  const binders = new Map<string, number>()
+  for (const [index, { reads, binds }] of entries.entries()) {
+    for (const name of reads) leaders[leaderOf(index)] = leaderOf(binders.get(name) ?? index)
+    for (const name of binds) binders.set(name, index)
+  }
+  const groups = new Map<number, Array<Entry>>()
+  for (const [index, entry] of entries.entries()) {
+    if (!groups.has(leaderOf(index))) groups.set(leaderOf(index), [])
+    groups.get(leaderOf(index))?.push(entry)
+  }
+  return [...groups.values()]
+}
+
+export const readSession = (context: Context, prompts: ReadonlyArray<Prompt>, firstLine: number): Array<Reading> => {
+  const { python, spec, callables } = context
+  const readings: Array<Reading> = []
+  const imports: Array<Import> = []
+  const modules = new Set<string>()
+  const variables = new Set<string>()
+  const entries: Array<Entry> = []
+  const placeOf = (prompt: Prompt) => ({ line: firstLine + prompt.index, source: prompt.source })
+
+  for (const [position, prompt] of prompts.entries()) {
+    if (prompt.flags.has("SKIP")) continue
+    const valid = python.syntaxError(`${prompt.source}\n`, "newest") === undefined || /\bawait\b/.test(prompt.source)
+    const tree = valid ? python.parse(`${prompt.source}\n`) : undefined
+    const isTyped =
+      prompt.want.length === 0 &&
+      /^[\w.]+\(.*\)[ \t]*(#|=[^=])/s.test(prompt.source.slice(0, 1000)) &&
+      prompt.flags.size === 0
+    if (tree === undefined || tree.hasError || isTyped) {
+      // After the prompt, people also type `f(1) => 2`.
+      const typed = readTypedCalls(context, prompt.source, firstLine + prompt.index).readings
+      readings.push(...typed)
+      if (typed.length > 0) continue
+    }
+    if (tree === undefined || tree.hasError) {
+      readings.push({ ...placeOf(prompt), reason: "it is not valid Python" })
+      entries.push({
+        prompt,
+        step: undefined,
+        binds: new Set(),
+        reads: new Set(prompt.source.match(/\w+/g)),
+        changesWorld: false
+      })
+      continue
+    }
+    if (parts(tree.root).every(isImport)) {
+      for (const item of parts(tree.root).flatMap(importsOf)) {
+        if (!isStdlib(item)) modules.add(item.name === undefined ? (item.alias ?? item.module) : boundName(item))
+        const isOwn = spec.definitions.has(item.name ?? "") && (!isStdlib(item) || item.alias === undefined)
+        if (isOwn && item.alias !== undefined) imports.push({ ...item, module: "." })
+        else if (!isOwn && item.name !== "*" && item.module !== "__future__") imports.push(item)
+      }
+      continue
+    }
+
+    // `_` is the last value shown.
+    const keepsValue =
+      prompt.want.length > 0 &&
+      /(?<![\w.])_(?!\w)(?! *(,|=|in\b))/.test(prompts[position + 1]?.source ?? "") &&
+      !variables.has("_")
+    let root = withoutModulePrefix(context, tree.root, modules)
+    if (keepsValue && parts(root)[0]?.type === "expression_statement")
+      root = python.parse(`_ = ${root.text.trim()}\n_\n`).root
+    const step = stepOf(context, prompt, root)
+    if (typeof step === "string") readings.push({ ...placeOf(prompt), reason: step })
+    const binds = boundNames(root)
+    const reads = readsOf(root, binds)
+    const isSetUp = typeof step !== "string" && !step.checks
+    // A function that is called for its effect, and shows nothing, may be preparing the next example.
+    const actsOnModule =
+      prompt.want.length === 0 && walk(root).some((node) => calledBy(callables, node)?.returns === "None")
+    const changesWorld = (isSetUp || actsOnModule) && binds.size === 0 && !intersects(reads, variables)
+    entries.push({ prompt, step: typeof step === "string" ? undefined : step, binds, reads, changesWorld })
+    for (const name of binds) if (name !== "_" || !keepsValue) variables.add(name)
+  }
+
+  for (const group of grouped(entries)) {
+    // What follows a prompt that could not be read may depend on it.
+    const broken = group.findIndex((entry) => entry.step === undefined)
+    const usable = broken === -1 ? group : group.slice(0, broken)
+    for (const { prompt, step } of broken === -1 ? [] : group.slice(broken)) {
+      if (step?.checks) readings.push({ ...placeOf(prompt), reason: "it depends on a line that cannot be read" })
+    }
+    const kept = usable.slice(0, usable.findLastIndex((entry) => entry.step?.checks) + 1)
+    const [first] = kept
+    if (first === undefined) continue
+    const lines = kept.map(({ step }, index) => {
+      const clears = step?.readsOutput && index > 0 && !kept[index - 1]?.step?.readsOutput
+      return `${clears ? "capsys.readouterr()\n" : ""}${step?.code}`
+    })
+    const { scenario, claim } = (kept.length === 1 ? first.step : undefined) ?? {}
+    const used = new Set(kept.flatMap((entry) => [...entry.reads]))
+    const body = lines.join("\n")
+    readings.push({
+      ...placeOf(first.prompt),
+      body,
+      imports: imports.filter((item) => used.has(boundName(item))),
+      scenario,
+      claim
+    })
+  }
+  return readings
+}

@@ -1,0 +1,118 @@
+// Takes mended test code apart, names its tests, and finds what is wrong with each statement.
+import { boundName, importStatement } from "../python/imports.ts"
+import { boundNames, namesIn } from "../python/names.ts"
+import { dangers } from "../python/safety.ts"
+import { excerpt, slug } from "../python/strings.ts"
+import {
+  definitionOf,
+  type Edit,
+  field,
+  nameOf,
+  type Node,
+  type PythonTools,
+  replacing,
+  rewritten
+} from "../python/syntax.ts"
+import type { Spec, Target } from "../spec/Spec.ts"
+import { isClass } from "../spec/targets.ts"
+import { type Piece, resolve, SUBJECT, subjectNames } from "../suite/resolve.ts"
+import { stemOf } from "../suite/testFunctions.ts"
+import { assertingHelpers, checkedBy, isFixture, missingFixture, reachOf, testsIn } from "./checks.ts"
+import { type Mended, statementsOf } from "./mend.ts"
+
+export interface Statement extends Piece {
+  readonly node: Node
+  readonly comments: string
+  readonly binds: ReadonlySet<string>
+  readonly uses: ReadonlySet<string>
+  /** Its tests, each with the targets that it checks. */
+  readonly tests: ReadonlyArray<{ readonly definition: Node; readonly checks: ReadonlyArray<string> }>
+  /** Why it cannot be served, as a clause. */
+  readonly fault: string | undefined
+}
+
+const OUTSIDE = "tests must not reach for processes, the network, the file system or eval, so use tmp_path or a mock"
+
+/** The first danger in each piece, looked for with the imports that the file will have. */
+export const dangersIn = (python: PythonTools, spec: Spec, pieces: ReadonlyArray<Piece>): Array<string | undefined> => {
+  const imports = pieces.flatMap((piece) => piece.imports).filter(({ module }) => module !== SUBJECT)
+  const lines = [...new Set(imports.map(importStatement))]
+  const { root } = python.parse([...lines, ...pieces.map(({ code }) => code), ""].join("\n"))
+  const found = dangers(root, { packages: spec.packages, subjectNames: subjectNames(pieces) })
+  let [next, end] = [0, 0]
+  const firstIn = (text: string): string | undefined => {
+    end += text.length + 1
+    const first = found[next]
+    while ((found[next]?.start ?? Infinity) < end) next++
+    return first !== undefined && first.start < end ? first.reason : undefined
+  }
+  const ofImport = new Map(lines.map((line) => [line, firstIn(line)]))
+  return pieces.map(
+    (piece) => firstIn(piece.code) ?? piece.imports.map((item) => ofImport.get(importStatement(item))).find(Boolean)
+  )
+}
+
+export const inspect = (python: PythonTools, spec: Spec, { code, imports }: Mended): Array<Statement> => {
+  const parsed = statementsOf(python.parse(code).root)
+  const nodes = parsed.map(({ node }) => node)
+  const targets = new Set(spec.targets.map(({ name }) => name))
+  const reach = reachOf(nodes, targets)
+  const helpers = assertingHelpers(nodes)
+  const fixtures = new Set(
+    nodes
+      .flatMap((node) => definitionOf(node) ?? [])
+      .filter(isFixture)
+      .map(nameOf)
+  )
+  const pieces = resolve(
+    python,
+    spec,
+    parsed.map((statement) => ({ ...statement, code: statement.node.text, imports }))
+  )
+  const reasons = dangersIn(python, spec, pieces)
+
+  return pieces.map((piece, index) => {
+    const { node, unknown } = piece
+    const [danger, fixture] = [reasons[index], missingFixture(node, fixtures)]
+    const faults = [
+      danger && `it ${danger}; ${OUTSIDE}`,
+      unknown[0] && `it uses "${excerpt(unknown[0])}", which nothing defines`,
+      fixture && `a test asks for the fixture "${excerpt(fixture)}", which does not exist`
+    ]
+    const tests = testsIn(node).map((definition) => ({
+      definition,
+      checks: checkedBy(definition, reach, targets, helpers)
+    }))
+    const uses = new Set([...namesIn(node), ...piece.imports.map(boundName)])
+    return { ...piece, binds: boundNames(node), uses, tests, fault: faults.find(Boolean) }
+  })
+}
+
+/** Edits that give each test a name of the form `test_<function>_<scenario>`, which no other test has. */
+export const namingEdits = (
+  statement: Statement,
+  targets: ReadonlyArray<Target>,
+  unique: (name: string) => string
+): Array<Edit> => {
+  const owner = definitionOf(statement.node)
+  const renamed = statement.tests.flatMap(({ definition, checks }) => {
+    const name = nameOf(definition)
+    const stems = targets.filter((target) => checks.includes(target.name)).map(stemOf)
+    const [stem = ""] = stems
+    const scenario = name.replace(/^test_?/, "")
+    const repeated = [stem, slug(stem)].find(
+      (word) => scenario.toLowerCase().startsWith(word.toLowerCase()) && !/^[a-z]/.test(scenario.slice(word.length))
+    )
+    const rest = scenario.slice(repeated?.length ?? 0).replace(/^_+/, "")
+    const fits = stems.length === 0 || stems.some((one) => name.startsWith(`test_${one}_`))
+    const label = field(definition, "name")
+    return label === undefined ? [] : [replacing(label, unique(fits ? name : `test_${stem}_${rest || "basic"}`))]
+  })
+  const label = owner !== undefined && isClass(owner) && statement.tests.length > 0 ? field(owner, "name") : undefined
+  return label === undefined ? renamed : [replacing(label, unique(label.text)), ...renamed]
+}
+
+export const finished = (statement: Statement, edits: ReadonlyArray<Edit>): Piece => ({
+  code: statement.comments + rewritten(statement.node, edits),
+  imports: statement.imports
+})

@@ -1,0 +1,126 @@
+def _panel(name, examples, witnesses):
+    """Runs tests against the witnesses of one function, never against the real one."""
+    import contextlib
+    import copy
+    import functools
+    import inspect
+    import io
+    import os
+    import pickle
+    import signal
+    import sys
+    import types
+    import warnings
+
+    def attempt(witness, action, max_steps=2_000_000):
+        """[result] of the action with a witness in place, or [] if it raises or runs on."""
+        steps, printed, tracer, saved = 0, io.StringIO(), sys.gettrace(), dict(globals())
+
+        def count(frame, event, argument):
+            nonlocal steps
+            steps += 1
+            if steps > max_steps:
+                raise KeyboardInterrupt
+            return count if frame.f_globals is globals() else None
+
+        def readouterr():
+            captured = types.SimpleNamespace(out=printed.getvalue(), err="")
+            printed.truncate(printed.seek(0))
+            return captured
+
+        with contextlib.suppress(BaseException), contextlib.ExitStack() as undo:
+            undo.callback(globals().update, saved)
+            undo.callback(sys.settrace, tracer)
+            undo.enter_context(contextlib.redirect_stdout(printed))
+            undo.enter_context(contextlib.redirect_stderr(io.StringIO()))
+            sys.settrace(count)
+            globals().update(witness())
+            result = action({"capsys": types.SimpleNamespace(readouterr=readouterr)})
+            return [result] if steps <= max_steps else []
+        return []
+
+    def apart(work):
+        """Does the work in a copy of this process, which ends after 2 s whatever it is doing."""
+        if not hasattr(os, "fork"):
+            return work()
+        reader, writer = os.pipe()
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            child = os.fork()
+        if child == 0:
+            try:
+                signal.signal(signal.SIGALRM, signal.SIG_DFL)
+                signal.alarm(2)
+                os.write(writer, pickle.dumps(work()))
+            finally:
+                os._exit(0)
+        os.close(writer)
+        with os.fdopen(reader, "rb") as pipe:
+            data = pipe.read()
+        return pickle.loads(data) if os.waitpid(child, 0)[1] == 0 and data else []
+
+    def call(function, given):
+        """Calls a test, and first the fixtures that it asks for."""
+        parameters = inspect.signature(function).parameters.values()
+        names = [each.name for each in parameters if each.default is each.empty]
+        for fixture in names:
+            if fixture not in given:
+                given[fixture] = call(inspect.unwrap(globals()[fixture]), given)
+        result = function(**{each: given[each] for each in names})
+        return next(result) if inspect.isgeneratorfunction(function) else result
+
+    def passes(witness, test, parameters):
+        return bool(attempt(witness, lambda given: call(test, given | copy.deepcopy(parameters))))
+
+    @functools.cache
+    def counted():
+        """The witnesses that load and pass every example."""
+        checks = [lambda: None, *examples]
+        results = [apart(lambda w=w: [passes(w, check, {}) for check in checks]) for w in witnesses]
+        loaded = [result for result in results if result and result[0]]
+        for index, example in enumerate(examples, 1):
+            if len(loaded) > 1 and not any(result[index] for result in loaded):
+                with warnings.catch_warnings():
+                    warnings.simplefilter("always")
+                    warnings.warn(f"Every witness contradicts {example.__name__}: check the spec.")
+        return [w for w, result in zip(witnesses, results) if result and all(result)]
+
+    def doubt(item=None):
+        """Why a test cannot be trusted, or None if it can."""
+        panel = counted()
+        if len(panel) < 2:
+            return f"the spec of {name} may be ambiguous: too few witnesses pass its examples"
+        if item is None:
+            return None
+        parameters = item.callspec.params if hasattr(item, "callspec") else {}
+        if apart(lambda: all(passes(w, item.function, parameters) for w in panel)):
+            return None
+        return f"the spec of {name} may be ambiguous here: not every witness passes this test"
+
+    def skip_if(reason):
+        if reason:
+            pytest.skip(reason)
+
+    def approx(value):
+        if type(value) in (list, tuple):
+            return type(value)(approx(each) for each in value)
+        if type(value) is dict:
+            return {key: approx(each) for key, each in value.items()}
+        return pytest.approx(value, nan_ok=True) if type(value) is float else value
+
+    def agreed(function, *arguments):
+        """What every witness returns for the arguments. Skips the test if they differ."""
+        skip_if(doubt())
+
+        def run(given):
+            return function(*copy.deepcopy(arguments))
+
+        results = apart(lambda: [attempt(w, run, max_steps=50_000) for w in counted()])
+        if not results or not all(each and each == approx(results[0]) for each in results):
+            pytest.skip(f"the spec of {name} may be ambiguous here: the witnesses do not agree")
+        return approx(results[0][0])
+
+    def vet(request):
+        skip_if(doubt(request.node))
+
+    return types.SimpleNamespace(agreed=agreed, doubt=doubt, vet=vet)
