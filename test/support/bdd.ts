@@ -16,8 +16,10 @@ export const fenced = (code: string) => `Here you are:\n\n\`\`\`python\n${code}\
 /** Runs the BDD track with a scripted model, whose last reply repeats. */
 export const tryBdd = async (original: string, { replies = [] as Array<string>, ...options } = {}) => {
   const prompts: Array<string> = []
+  const requests: Array<Array<{ role: string; content: string }>> = []
   const complete = ({ messages }) => {
     prompts.push(messages.at(-1).content)
+    requests.push(messages)
     const text = replies[prompts.length - 1] ?? replies.at(-1) ?? ""
     return Effect.succeed({
       text,
@@ -35,12 +37,17 @@ export const tryBdd = async (original: string, { replies = [] as Array<string>, 
     Effect.either,
     Effect.runPromise
   )
-  return { prompts, suite: Either.getOrUndefined(outcome), error: Either.getOrUndefined(Either.flip(outcome)) }
+  return {
+    prompts,
+    requests,
+    suite: Either.getOrUndefined(outcome),
+    error: Either.getOrUndefined(Either.flip(outcome))
+  }
 }
 
 export const bdd = async (spec: string, options = {}) => {
   const { suite, error, prompts } = await tryBdd(spec, options)
-  if (suite === undefined) throw new Error(`${error?.message}\n${spec}`)
+  if (suite === undefined) throw new Error(`${error?.message} (${spec.slice(0, 40)})`)
   return { ...suite, prompts, codes: suite.warnings.map(({ code }) => code) }
 }
 

@@ -82,7 +82,9 @@ export const nameSlots = (pieces: ReadonlyArray<string | Slot>, taken: ReadonlyS
   return pieces.flatMap((slot, index) => {
     if (typeof slot === "string") return []
     const wanted = slug(slot.column ?? nounFor(slot, pieces[index - 1], pieces[index + 1]) ?? "", 30)
-    const name = /^[a-z]/.test(wanted) ? wanted : slot.kind === "number" ? "number" : "text"
+    const preposition = /^(?:from|to|at|in|on|by|for|as)$/.exec(wordsOf(pieces[index - 1]).at(-1) ?? "")?.[0]
+    const plain = slot.kind === "number" ? "number" : "text"
+    const name = /^[a-z]/.test(wanted) ? wanted : preposition === undefined ? plain : `${preposition}_${plain}`
     const clashes = [RESERVED, PYTHON_KEYWORDS, STDLIB_MODULES, taken].some((names) => names.has(name))
     return [unique(clashes ? `${name}_value` : name)]
   })

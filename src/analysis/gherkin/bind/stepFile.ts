@@ -97,7 +97,8 @@ const importLines = (imports: ReadonlyArray<Import>): string =>
 
 const subjectLines = (subject: ReadonlyArray<Import>, job: Job): ReadonlyArray<string> => {
   const names = subject.flatMap(({ name, alias }) => (name === undefined ? [] : [alias ? `${name} as ${alias}` : name]))
-  const aliases = subject.flatMap(({ name, alias }) => (name === undefined ? [alias] : []))
+  const ownName = job.greenAgent ? job.module : undefined
+  const aliases = subject.flatMap(({ name, alias }) => (name === undefined ? [alias ?? ownName] : []))
   return [
     ...[...new Set(aliases)].map((alias) => subjectImport(job, [], alias)),
     ...(names.length > 0 ? [subjectImport(job, [...new Set(names)].sort())] : [])

@@ -6,7 +6,7 @@ import { bodyOf, field, isAsync, nameOf, parametersOf, parts, walkScope } from "
 import type { Node } from "../../python/syntax.ts"
 import { stepKey } from "../bind/bindings.ts"
 import type { Values } from "../bind/decorators.ts"
-import { fixtureName, fixtureOption, functionsOf, readDefinitions } from "./definitions.ts"
+import { fixtureName, fixtureOption, functionsOf, readDefinitions, stringValue } from "./definitions.ts"
 import type { Definition } from "./definitions.ts"
 import type { Feature } from "../read/feature.ts"
 import { fileFlow, followScenario, stepFlow } from "./flow.ts"
@@ -135,9 +135,15 @@ const definitionProblem = (
   const varying = Object.keys(first.values).filter((name) =>
     uses.some(({ definition, values }) => definition === first.definition && values[name] !== first.values[name])
   )
-  return varying.length > 0 && !varying.some((name) => used.has(name))
-    ? `${about} ignores its parameter ${varying[0]}`
-    : undefined
+  if (varying.length === 0 || varying.some((name) => used.has(name))) return undefined
+  // A Given may only set the scene, as with a customer's name.
+  const literals = new Set(scope.map((inner) => stringValue(inner) ?? inner.text))
+  const matters = uses.some(
+    ({ step, values }) =>
+      step.type !== "given" ||
+      varying.some((name) => literals.has(values[name] ?? "") || /^-?\d/.test(values[name] ?? ""))
+  )
+  return matters ? `${about} ignores its parameter ${varying[0]}` : undefined
 }
 
 /** Checks scenarios one by one: fixtures exist when they are asked for, and the module's work is asserted on. */

@@ -1,13 +1,19 @@
+import * as Either from "effect/Either"
 import bodiesPrompt from "../../../../prompts/testgen/bdd-bodies.md"
 import directPrompt from "../../../../prompts/testgen/bdd-direct.md"
+import exampleBodies from "../../../../prompts/testgen/bdd-example-bodies.md"
+import exampleFeature from "../../../../prompts/testgen/bdd-example-feature.md"
+import exampleFile from "../../../../prompts/testgen/bdd-example-file.md"
+import taskPrompt from "../../../../prompts/testgen/bdd-task.md"
 import vocabularyPrompt from "../../../../prompts/testgen/bdd-vocabulary.md"
+import { deriveBindings, wordingOf } from "../../../analysis/gherkin/bind/bindings.ts"
 import type { Bindings, ProseDefinition, Use } from "../../../analysis/gherkin/bind/bindings.ts"
+import { readFeature } from "../../../analysis/gherkin/read/feature.ts"
 import type { Feature } from "../../../analysis/gherkin/read/feature.ts"
 import { asData, fill } from "../../../analysis/prompt.ts"
 import { excerpt, stringLiteral } from "../../../analysis/python/strings.ts"
 import type { ChatRequest } from "../../../domain/chat.ts"
 
-const EXAMPLES_SHOWN = 3
 const ROWS_SHOWN = 3
 
 const shown = (text: string): string => stringLiteral(text.length > 120 ? `${text.slice(0, 120)}...` : text)
@@ -28,27 +34,53 @@ const hintFor = ({ step, values }: Use, { fields }: ProseDefinition): string => 
 
 const hintsFor = (definition: ProseDefinition): ReadonlyArray<string> => {
   const hints = [...new Set(definition.uses.map((use) => hintFor(use, definition)))]
-  // The last row of a table is often the odd one.
-  return hints.length > EXAMPLES_SHOWN ? [...hints.slice(0, EXAMPLES_SHOWN - 1), ...hints.slice(-1)] : hints
+  // The shortest and the longest are the likeliest to be odd, as an empty cell is.
+  const byLength = hints.toSorted((one, other) => one.length - other.length)
+  return hints.filter((hint, index) => index === 0 || hint === byLength[0] || hint === byLength.at(-1))
 }
 
 const stub = (definition: ProseDefinition): string =>
   [`def ${definition.name}(${definition.parameters.join(", ")}):`, ...hintsFor(definition), "..."].join("\n    ")
 
-const request = (content: string): ChatRequest => ({ messages: [{ role: "user", content }], temperature: 0 })
+const task = (feature: Feature, module: string, bindings?: Bindings): string =>
+  fill(taskPrompt, {
+    module,
+    feature: asData("feature", feature.spec.trim()),
+    stubs: bindings === undefined ? "" : `${asData("stubs", bindings.prose.map(stub).join("\n\n"))}\n\n`,
+    vocabulary: bindings?.vocabulary.size ? `${vocabularyPrompt.trim()}\n\n` : ""
+  })
+
+/** The example goes through the same steps as a user's feature, so the two tasks always look alike. */
+const example = () => {
+  const feature = Either.getOrThrow(readFeature(exampleFeature.replace(/^```.*\n/gm, "")))
+  const bindings = Either.getOrThrow(Either.flatMap(wordingOf(feature), (wording) => deriveBindings(feature, wording)))
+  return { feature, bindings }
+}
+
+// Small models imitate a worked example, and ignore rules.
+const request = (rules: string, exampleTask: string, exampleReply: string, content: string): ChatRequest => ({
+  messages: [
+    { role: "system", content: rules.trim() },
+    { role: "user", content: exampleTask },
+    { role: "assistant", content: exampleReply.trim() },
+    { role: "user", content }
+  ],
+  temperature: 0
+})
 
 export const directRequest = (feature: Feature, module: string): ChatRequest =>
-  request(fill(directPrompt, { module, feature: asData("feature", feature.spec.trim()) }))
+  request(directPrompt, task(example().feature, "library"), exampleFile, task(feature, module))
 
 /** The request for the bodies of the prose steps, and the comments in it. */
-export const bodiesRequest = (feature: Feature, bindings: Bindings, module: string) => ({
-  hints: new Set(bindings.prose.flatMap(hintsFor)),
-  request: request(
-    fill(bodiesPrompt, {
-      module,
-      feature: asData("feature", feature.spec.trim()),
-      stubs: asData("stubs", bindings.prose.map(stub).join("\n\n\n")),
-      vocabulary: bindings.vocabulary.size > 0 ? `\n${vocabularyPrompt.trim()}` : ""
-    })
-  )
-})
+export const bodiesRequest = (feature: Feature, bindings: Bindings, module: string) => {
+  const shown = example()
+  return {
+    hints: new Set(bindings.prose.flatMap(hintsFor)),
+    request: request(
+      bodiesPrompt,
+      task(shown.feature, "library", shown.bindings),
+      exampleBodies,
+      task(feature, module, bindings)
+    )
+  }
+}

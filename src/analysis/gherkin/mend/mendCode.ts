@@ -1,9 +1,10 @@
-// Turns the code of a reply into step code: its bodies under derived decorators, or its whole file, mended.
+// Mends what is mechanical in a model's step code, its imports, names and context, and refuses what is unsafe.
 import * as Either from "effect/Either"
 import { boundName, importStatement, usualImport } from "../../python/imports.ts"
 import type { Import } from "../../python/imports.ts"
-import { boundNames, namesIn, variablesIn } from "../../python/names.ts"
+import { boundNames, intersects, namesIn, variablesIn } from "../../python/names.ts"
 import { dangers } from "../../python/safety.ts"
+import { words } from "../../python/stdlib.ts"
 import { uniqueNames } from "../../python/strings.ts"
 import {
   applyEdits,
@@ -14,25 +15,24 @@ import {
   nameOf,
   parametersOf,
   parts,
-  replacing,
-  rewritten
+  replacing
 } from "../../python/syntax.ts"
 import type { Node } from "../../python/syntax.ts"
-import type { Bindings, ProseDefinition } from "../bind/bindings.ts"
+
 import { declaredNames } from "../read/declaredNames.ts"
-import { fixtureName, functionsOf, readDefinitions, stepDecorators } from "../prove/definitions.ts"
+import { fixtureName, fixtureOption, functionsOf, readDefinitions, stepDecorators } from "../prove/definitions.ts"
 import type { Feature } from "../read/feature.ts"
 import { mendPatterns } from "./mendPatterns.ts"
 import { mentions } from "./replyCode.ts"
 import type { Setting } from "./replyCode.ts"
+import { placesIn } from "../prove/flow.ts"
 import { accessesOf } from "../prove/sharedState.ts"
 import { BDD_NAMES, aliasFor, needsAlias } from "../bind/stepFile.ts"
 import type { StepCode } from "../bind/stepFile.ts"
-import { contextFixture, vocabularyCode } from "../bind/vocabularyCode.ts"
-import { describeStep } from "../wording.ts"
+import { contextFixture } from "../bind/vocabularyCode.ts"
 
-const sourceOf = ({ blocks }: StepCode): string => `${blocks.join("\n\n\n")}\n`
-const rootOf = (code: StepCode, { python }: Setting): Node => python.parse(sourceOf(code)).root
+export const sourceOf = ({ blocks }: StepCode): string => `${blocks.join("\n\n\n")}\n`
+export const rootOf = (code: StepCode, { python }: Setting): Node => python.parse(sourceOf(code)).root
 
 const withHead = (code: StepCode): string =>
   [
@@ -40,6 +40,33 @@ const withHead = (code: StepCode): string =>
     ...[...code.imports, ...code.subject].map(importStatement),
     sourceOf(code)
   ].join("\n")
+
+const STEP_IMPORTS: ReadonlyMap<string, Import> = new Map([
+  ["step", { module: "pytest_bdd", name: "step" }],
+  ["pytest_bdd", { module: "pytest_bdd" }],
+  ["SimpleNamespace", { module: "types", name: "SimpleNamespace" }]
+])
+
+/** A feature that writes `Decimal("1.5")` means the standard library's; one that writes `Counter()` means its own. */
+const VALUE_TYPES = words("Decimal Fraction Path UUID date datetime time timedelta pytest")
+
+/** Drops the helpers, constants and fixtures that no step leads to. Small models write many. */
+const withoutUnused = (code: StepCode, setting: Setting): StepCode => {
+  const statements = parts(rootOf(code, setting)).map((statement) => {
+    const definition = definitionOf(statement)
+    const fixture = definition && fixtureName(definition)
+    const isRoot =
+      definition && (stepDecorators(definition).length > 0 || fixtureOption(definition, "autouse") === "True")
+    const uses = [...namesIn(statement), ...placesIn(statement).map(({ root }) => root)]
+    return { statement, isRoot, uses, names: fixture === undefined ? boundNames(statement) : [fixture] }
+  })
+  const kept = new Set(statements.filter(({ isRoot }) => isRoot))
+  for (const { uses } of kept) {
+    const used = new Set(uses)
+    for (const other of statements) if (intersects(other.names, used)) kept.add(other)
+  }
+  return { ...code, blocks: statements.filter((item) => kept.has(item)).map(({ statement }) => statement.text) }
+}
 
 /** Imports what the code uses without importing: from the module under test if the feature presents it as code. */
 const completeImports = (
@@ -51,13 +78,10 @@ const completeImports = (
   const declared = declaredNames(spec)
   const [imports, subject] = [[...code.imports], [...code.subject]]
   for (const name of new Set(python.undefinedNames(withHead(code)).map(({ message }) => message))) {
-    const usual: Import | undefined = ["step", "pytest_bdd"].includes(name)
-      ? { module: "pytest_bdd", name: name === "step" ? name : undefined }
-      : usualImport(name)
+    const usual = STEP_IMPORTS.get(name) ?? usualImport(name)
     if (known.has(name)) continue
     if (name === "solution" || name === module) subject.push({ module, alias: name })
-    else if (usual !== undefined && !(declared.has(name) && usual.name !== undefined && /^\p{Ll}/u.test(name)))
-      imports.push(usual)
+    else if (usual !== undefined && (!declared.has(name) || VALUE_TYPES.has(name))) imports.push(usual)
     else if (declared.has(name) || (/^\p{Lu}|_/u.test(name) && mentions(spec, name))) subject.push({ module, name })
     else return Either.left(`it uses the name ${name}, which nothing defines`)
   }
@@ -107,13 +131,13 @@ const renamed = (code: StepCode, setting: Setting): StepCode => {
 }
 
 /** What may be read without having been set, such as the error that a `try` did not catch. */
-const unsetMembers = (root: Node): ReadonlyArray<string> => {
+export const unsetMembers = (root: Node): ReadonlyArray<string> => {
   const { known } = accessesOf(root, "context")
   return known.filter(({ writes, conditional }) => writes && conditional).map(({ member }) => member)
 }
 
 /** Steps that take a `context` which nothing defines get one, in the form in which they use it. */
-const withContext = (code: StepCode, setting: Setting): StepCode => {
+export const withContext = (code: StepCode, setting: Setting): StepCode => {
   const root = rootOf(code, setting)
   const functions = functionsOf(root)
   const isDefined = functions.some(
@@ -128,12 +152,12 @@ const withContext = (code: StepCode, setting: Setting): StepCode => {
   return { ...code, blocks: [contextFixture(asks ? [] : unsetMembers(root), form), ...others.map(({ text }) => text)] }
 }
 
-const checked = (
+export const checked = (
   code: StepCode,
   setting: Setting,
   known: ReadonlySet<string> = new Set()
 ): Either.Either<StepCode, string> =>
-  Either.flatMap(completeImports(code, setting, known), (complete) => {
+  Either.flatMap(completeImports(withoutUnused(code, setting), setting, known), (complete) => {
     const final = renamed(complete, setting)
     const allowed = {
       packages: new Set([setting.module.split(".")[0] ?? ""]),
@@ -153,91 +177,3 @@ export const wholeFile = (reply: StepCode, feature: Feature, setting: Setting): 
     return checked(withContext({ ...reply, blocks: [mended.trim()] }, setting), setting)
   })
 }
-
-const CLEARS_ERROR = "context.unchecked = None"
-
-/** The model's function under the derived decorators and signature. A fixture that it added stays. */
-const underDerivedHead = (
-  node: Node,
-  definition: ProseDefinition,
-  hints: ReadonlySet<string>,
-  catching: boolean
-): string => {
-  const derived = definition.parameters.map((parameter) => parameter.replace("=None", ""))
-  const used = new Set(bodyOf(node).flatMap((statement) => [...namesIn(statement)]))
-  const added = parametersOf(node).filter(
-    ({ name, variadic }) => !derived.includes(name) && !variadic && used.has(name)
-  )
-  const [required, optional] = [false, true].map((hasDefault) =>
-    definition.parameters.filter((text) => text.includes("=") === hasDefault)
-  )
-  const signature = [...(required ?? []), ...added.map(({ name }) => name), ...(optional ?? [])].join(", ")
-  const last = bodyOf(node).at(-1)
-  const margin =
-    /^[ \t]*/.exec(node.text.slice(node.text.lastIndexOf("\n", (bodyOf(node)[0]?.start ?? 0) - node.start) + 1))?.[0] ??
-    ""
-  const checksError =
-    catching &&
-    margin !== "" &&
-    accessesOf(node, "context").known.some(({ member, writes }) => member === "error" && !writes)
-  const list = field(node, "parameters")
-  const text = rewritten(node, [
-    ...(list === undefined ? [] : [replacing(list, `(${signature})`)]),
-    ...findAll(node, "comment")
-      .filter((comment) => hints.has(comment.text.trim()))
-      .map((comment) => replacing(comment, "")),
-    ...(checksError && last !== undefined
-      ? [{ start: node.end, end: node.end, text: `\n${margin}${CLEARS_ERROR}` }]
-      : [])
-  ])
-  return [...definition.decorators, text.replace(/^(.*:\n)(?:[ \t]*\n)+/, "$1")].join("\n")
-}
-
-export const hasOwnDecorators = (reply: StepCode, setting: Setting): boolean =>
-  functionsOf(rootOf(reply, setting)).some((node) => stepDecorators(node).length > 0)
-
-/** Whether the reply answers the request for bodies, and does not wire its steps together in its own way. */
-export const hasBodies = (reply: StepCode, setting: Setting): boolean => {
-  const names = new Set(functionsOf(rootOf(reply, setting)).map(nameOf))
-  return [...setting.wanted].every((name) => names.has(name)) && !sourceOf(reply).includes("target_fixture")
-}
-
-/** A reply that holds the bodies which were asked for. `hints` are the prompt's comments, which models copy. */
-export const fromBodies = (
-  reply: StepCode,
-  feature: Feature,
-  bindings: Bindings,
-  setting: Setting,
-  hints: ReadonlySet<string>
-): Either.Either<StepCode, string> =>
-  Either.gen(function* () {
-    const root = rootOf(reply, setting)
-    const mixed = bindings.vocabulary.size > 0
-    const fixed = mixed ? vocabularyCode(feature, bindings, unsetMembers(root)) : undefined
-    const fixedNames = new Set(
-      fixed === undefined ? [] : parts(rootOf(fixed, setting)).flatMap((statement) => [...boundNames(statement)])
-    )
-    const steps = yield* Either.all(
-      bindings.prose.map((definition) => {
-        const node = functionsOf(root).find((candidate) => nameOf(candidate) === definition.name)
-        const step = definition.uses[0]?.step
-        return node === undefined
-          ? Either.left(`it lacks the function ${definition.name}, for the step ${step && describeStep(step)}`)
-          : Either.right(underDerivedHead(node, definition, hints, mixed))
-      })
-    )
-    const helpers = parts(root).filter((statement) => {
-      const definition = definitionOf(statement)
-      const isStep =
-        definition !== undefined && (setting.wanted.has(nameOf(definition)) || stepDecorators(definition).length > 0)
-      return !isStep && ![...boundNames(statement)].some((name) => fixedNames.has(name))
-    })
-    const code = { ...reply, blocks: [...helpers.map(({ text }) => text), ...steps] }
-    if (fixed === undefined) return yield* checked(withContext(code, setting), setting)
-    const own = yield* checked(code, setting, fixedNames)
-    return {
-      imports: [...fixed.imports, ...own.imports],
-      subject: [...fixed.subject, ...own.subject],
-      blocks: [...fixed.blocks, ...own.blocks]
-    }
-  })
