@@ -17,7 +17,7 @@ export const NO_REASON: Flaw = 'gives no reason with the word "because"'
 const MAX_SECTION_CHARACTERS = 4_000
 const TITLE_WORDS = 12
 
-const REASON = /\S (?:because|due to|as supported by),? \S/i
+const REASON = /(?:^| )(?:because|due to|as supported by),? \S/i
 
 /** Other ways to give a reason. Each rewrite keeps the sentence's meaning and grammar. */
 const REASON_MENDS: ReadonlyArray<readonly [RegExp, string]> = [
@@ -74,6 +74,16 @@ const shapePoint = (text: string, supplied: Supplied): Either.Either<string, Fla
   if (point === undefined) return Either.left("has no short title before a dash")
   const claim = withReason(grounded(point.claim, supplied))
   return claim === undefined ? Either.left(NO_REASON) : Either.right(`${point.title} — ${claim}`)
+}
+
+/** A point's first claim, and the way to put a reason for it in place. */
+export const gapIn = ({ body }: Block): { claim: string; filled: (reason: string) => string } | undefined => {
+  const point = splitPoint(plainText(withTitleMarked(visible(body))))
+  if (point === undefined) return undefined
+  const [claim = "", ...rest] = sentencesOf(point.claim)
+  const filled = (reason: string) =>
+    [`${point.title} — ${claim.replace(/[.!?]$/, "")},`, ended(reason.replace(/^B/, "b")), ...rest].join(" ")
+  return { claim, filled }
 }
 
 const isPlaceholder = (text: string): boolean =>

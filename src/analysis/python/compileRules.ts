@@ -166,7 +166,10 @@ const refusalAt = (node: Node): Refusal | undefined => {
       return when(nameOf(node) === "__debug__", "cannot assign to __debug__")
     case "expression_statement":
     case "as_pattern_target":
-      return when(node.children.length === 1 && node.children[0]?.type === "list_splat", "can't use starred expression here")
+      return when(
+        node.children.length === 1 && node.children[0]?.type === "list_splat",
+        "can't use starred expression here"
+      )
     case "type":
       return when(
         findAll(node, "yield", "await").length > 0 && POSTPONES_ANNOTATIONS.test(ancestors(node).at(-1)?.text ?? ""),

@@ -4,12 +4,13 @@ import earlier from "../../../prompts/debate/earlier.md"
 import evidence from "../../../prompts/debate/evidence.md"
 import exampleCon from "../../../prompts/debate/example-con.md"
 import examplePro from "../../../prompts/debate/example-pro.md"
+import reason from "../../../prompts/debate/reason.md"
 import rebuttal from "../../../prompts/debate/rebuttal.md"
 import repair from "../../../prompts/debate/repair.md"
 import speech from "../../../prompts/debate/speech.md"
 import system from "../../../prompts/debate/system.md"
 import { isPoint } from "../../analysis/debate/blocks.ts"
-import { type Flaw, MISSING, NO_REASON } from "../../analysis/debate/check.ts"
+import { type Flaw, MISSING } from "../../analysis/debate/check.ts"
 import { labelOf } from "../../analysis/debate/layout.ts"
 import { excerpt } from "../../analysis/debate/words.ts"
 import { asData, fill } from "../../analysis/prompt.ts"
@@ -17,11 +18,12 @@ import type { Message } from "../../domain/chat.ts"
 import { type Brief, type Length, SLOTS, type Slot, type Stance, TARGET_WORDS } from "../../domain/debate.ts"
 
 const EXAMPLE_MOTION = "Museums should stay open late"
-const EXAMPLE_WORDS = 80
 const OPPONENT_CHARACTERS = 6_000
 
 /** What no speech may recite. */
-export const INSTRUCTIONS = [system, speech, rebuttal, defence, earlier, repair, examplePro, exampleCon].join("\n")
+export const INSTRUCTIONS = [system, speech, rebuttal, defence, earlier, reason, repair, examplePro, exampleCon].join(
+  "\n"
+)
 
 const DEPTH: Readonly<Record<Length, string>> = {
   short: "",
@@ -29,14 +31,14 @@ const DEPTH: Readonly<Record<Length, string>> = {
   extended: " (six sentences to a point)"
 }
 
-const request = (topic: string, stance: Stance, words: number, depth = "", material: Array<string> = []): string =>
+const request = (topic: string, stance: Stance, length: Length, material: Array<string> = []): string =>
   fill(speech, {
     motion: asData("motion", topic),
     material: material.map((part) => `\n${part}\n`).join(""),
     stance,
     verdict: stance === "Pro" ? "right" : "wrong",
-    words: String(words),
-    depth
+    words: String(TARGET_WORDS[length]),
+    depth: DEPTH[length]
   })
 
 const materialOf = (brief: Brief): Array<string> => {
@@ -51,59 +53,65 @@ const materialOf = (brief: Brief): Array<string> => {
         target: asData("claim", target)
       }),
     defend && fill(defence, { claim: asData("ours", defend) })
-  ]
-    .filter((part) => typeof part === "string" && part !== "")
-    .map(String)
+  ].filter((part): part is string => typeof part === "string" && part !== "")
 }
 
-const briefRequest = (brief: Brief): string =>
-  request(brief.topic, brief.stance, TARGET_WORDS[brief.length], DEPTH[brief.length], materialOf(brief))
+const briefRequest = (brief: Brief): string => request(brief.topic, brief.stance, brief.length, materialOf(brief))
 
-const exampleRequest = (stance: Stance): string => request(EXAMPLE_MOTION, stance, EXAMPLE_WORDS)
-
-const exampleFor = (stance: Stance): string => (stance === "Pro" ? examplePro : exampleCon).trim()
+/** The example at about the length that is wanted: a short speech has each section's first sentence alone. */
+const exampleFor = ({ stance, length }: Brief) => {
+  const whole = (stance === "Pro" ? examplePro : exampleCon).trim()
+  return length === "short"
+    ? { asked: request(EXAMPLE_MOTION, stance, length), given: whole.replace(/(?<=[a-z]\.) .*/g, "") }
+    : { asked: request(EXAMPLE_MOTION, stance, "standard"), given: whole }
+}
 
 /** Small models ignore a layout that is described, and follow one that they seem to have just used. */
+const afterExample = (asked: string, given: string, request: string): Array<Message> => [
+  { role: "system", content: system.trim() },
+  { role: "user", content: asked },
+  { role: "assistant", content: given },
+  { role: "user", content: request }
+]
+
 export const speechMessages = (brief: Brief, lastFlaw?: Flaw): Array<Message> => {
-  const reminder = lastFlaw && fill(again, { flaw: lastFlaw, label: labelOf("position", brief.stance) })
-  return [
-    { role: "system", content: system.trim() },
-    { role: "user", content: exampleRequest(brief.stance) },
-    { role: "assistant", content: exampleFor(brief.stance) },
-    { role: "user", content: reminder ? `${briefRequest(brief)} ${reminder}` : briefRequest(brief) }
-  ]
+  const { asked, given } = exampleFor(brief)
+  const reminder = lastFlaw ? ` ${fill(again, { flaw: lastFlaw, label: labelOf("position", brief.stance) })}` : ""
+  return afterExample(asked, given, briefRequest(brief) + reminder)
 }
 
 export const nameOf = (slot: Slot): string => (isPoint(slot) ? `point ${slot.slice(-1)}` : slot)
 
-export interface Broken {
-  readonly slot: Slot
-  readonly flaw: Flaw
-  /** The sections that have gone out, and then the broken one. */
-  readonly draft: string
-}
-
-const repairRequest = (asked: string, stance: Stance, { slot, flaw, draft }: Broken): string =>
+const repairRequest = (asked: string, stance: Stance, before: ReadonlyArray<string>, slot: Slot, flaw: Flaw): string =>
   fill(repair, {
     request: asked,
-    draft: asData("draft", draft),
+    draft: asData("draft", before.join("\n")),
     part: nameOf(slot),
     flaw,
     label: labelOf(slot, stance),
     rule: isPoint(slot) ? ' and holds the word "because"' : ""
   })
 
-/** Shows the same section being repaired in the example first, for the same reason. */
-export const repairMessages = (brief: Brief, broken: Broken): Array<Message> => {
-  const { slot } = broken
-  const line = exampleFor(brief.stance).split(/\n+/)[SLOTS.indexOf(slot)] ?? ""
-  const shown: Broken = isPoint(slot)
-    ? { slot, flaw: NO_REASON, draft: line.replace(", because", ";") }
-    : { slot, flaw: MISSING, draft: labelOf(slot, brief.stance) }
-  return [
-    { role: "system", content: system.trim() },
-    { role: "user", content: repairRequest(exampleRequest(brief.stance), brief.stance, shown) },
-    { role: "assistant", content: line },
-    { role: "user", content: repairRequest(briefRequest(brief), brief.stance, broken) }
-  ]
+/** Asks for the section after those in `before`. It leaves the broken text out, which a small model would only copy. */
+export const repairMessages = (brief: Brief, before: ReadonlyArray<string>, slot: Slot, flaw: Flaw): Array<Message> => {
+  const { asked, given } = exampleFor(brief)
+  const lines = given.split(/\n+/)
+  const at = SLOTS.indexOf(slot)
+  return afterExample(
+    repairRequest(asked, brief.stance, lines.slice(Math.max(0, at - 1), at), slot, MISSING),
+    lines[at] ?? "",
+    repairRequest(briefRequest(brief), brief.stance, before, slot, flaw)
+  )
+}
+
+/** Asks only for the reason that a point lacks, which is quicker and surer than a new point. */
+export const reasonMessages = (brief: Brief, slot: Slot, claim: string): Array<Message> => {
+  const ask = (topic: string, text: string, part: string) =>
+    fill(reason, { motion: asData("motion", topic), claim: asData("claim", text), stance: brief.stance, part })
+  const [, shownClaim = "", shownReason = ""] = /— (.*?), (because .*?\.)/.exec(exampleFor(brief).given) ?? []
+  return afterExample(
+    ask(EXAMPLE_MOTION, `${shownClaim}.`, "point"),
+    shownReason,
+    ask(brief.topic, claim, nameOf(slot))
+  )
 }

@@ -3,20 +3,19 @@ import * as Either from "effect/Either"
 import * as Fiber from "effect/Fiber"
 import * as Stream from "effect/Stream"
 import { type Block, BlockReader, blockFor, isLabelled } from "../../analysis/debate/blocks.ts"
-import { type Flaw, MISSING, WRONG_SIDE, checkFor } from "../../analysis/debate/check.ts"
-import { labelOf, renderSection } from "../../analysis/debate/layout.ts"
-import { excerpt, oneLine, sentencesOf } from "../../analysis/debate/words.ts"
+import { type Flaw, MISSING, NO_REASON, WRONG_SIDE, checkFor, gapIn } from "../../analysis/debate/check.ts"
+import { renderSection } from "../../analysis/debate/layout.ts"
+import { oneLine, sentencesOf } from "../../analysis/debate/words.ts"
 import type { ChatRequest, FinishReason, Message } from "../../domain/chat.ts"
 import { type Brief, SLOTS, type Section, type Slot, TARGET_WORDS } from "../../domain/debate.ts"
 import { InvalidOutput, InvalidRequest, ModelError } from "../../domain/errors.ts"
 import { Model } from "../../services/model/Model.ts"
 import { Moderator } from "./Moderator.ts"
-import { INSTRUCTIONS, nameOf, repairMessages, speechMessages } from "./prompts.ts"
+import { INSTRUCTIONS, nameOf, reasonMessages, repairMessages, speechMessages } from "./prompts.ts"
 
 const DRAFTS = 2
-const REPAIRS_PER_SECTION = 2
+const REWRITES = 2
 const TEMPERATURE = 0.4
-const BROKEN_CHARACTERS = 1_000
 const MAX_REPLY_CHARACTERS = 24_000
 /** A reasoning model spends tokens before its first word. */
 const REASONING_TOKENS = 2_000
@@ -136,23 +135,33 @@ export const writeSpeech = Effect.fn("debate.write")(function* (
     return yield* unusable("reply", flaw ?? UNREADABLE)
   })
 
-  const repair = Effect.fn("debate.repair")(function* (slot: Slot) {
-    const wanted = sections.length + 1
-    const broken = `${labelOf(slot, brief.stance)} ${excerpt(blocks.get(slot)?.body ?? "", BROKEN_CHARACTERS)}`
-    const soFar = [...sections.map((section) => renderSection(section, brief.stance)), broken].join("\n")
-    for (let attempt = 0; attempt < REPAIRS_PER_SECTION && sections.length < wanted; attempt++) {
+  const askAgain = (slot: Slot, messages: Array<Message>) =>
+    Effect.gen(function* () {
       const reader = new BlockReader()
       let found = false
       // A small model often writes the whole speech again, so it is stopped once the section has gone by.
-      const request = chat(repairMessages(brief, { slot, flaw: flaws.get(slot) ?? MISSING, draft: soFar }), words)
-      const reply = yield* listen(request, (more) => {
-        found = reader.push(more).some((block) => isLabelled(slot, block))
+      const reply = yield* listen(chat(messages, words), (text) => {
+        found = reader.push(text).some((block) => isLabelled(slot, block))
         return Effect.succeed(!found)
       })
       const block = blockFor(slot, reply.text)
-      yield* offer(found || reply.complete ? block : wholeSentences(block), true)
+      return found || reply.complete ? block : wholeSentences(block)
+    })
+
+  const repair = Effect.fn("debate.repair")(function* (slot: Slot) {
+    const broken = blocks.get(slot)
+    const isBroken = () => SLOTS[sections.length] === slot
+    const gap = broken && flaws.get(slot) === NO_REASON ? gapIn(broken) : undefined
+    if (gap !== undefined) {
+      const reply = yield* askAgain(slot, reasonMessages(brief, slot, gap.claim))
+      const [reason = ""] = sentencesOf(oneLine(reply.body))
+      yield* offer(/^because /i.test(reason) ? { ...reply, body: gap.filled(reason) } : reply, true)
     }
-    if (sections.length < wanted) return yield* unusable(nameOf(slot), flaws.get(slot) ?? MISSING)
+    const before = sections.map((section) => renderSection(section, brief.stance))
+    for (let attempt = 0; attempt < REWRITES && isBroken(); attempt++) {
+      yield* offer(yield* askAgain(slot, repairMessages(brief, before, slot, flaws.get(slot) ?? MISSING)), true)
+    }
+    if (isBroken()) return yield* unusable(nameOf(slot), flaws.get(slot) ?? MISSING)
   })
 
   yield* Effect.timeoutOption(cleared, SCREENING_HEAD_START)
