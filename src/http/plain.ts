@@ -4,11 +4,11 @@ import { RateLimit } from "../services/limits/RateLimit.ts"
 import type { PlainDoor } from "./Agent.ts"
 import type { Call } from "./Call.ts"
 import { type Problem, recover } from "./problems.ts"
-import { eventStream, problemResponse } from "./responses.ts"
+import { acceptsEvents, eventStream, problemResponse } from "./responses.ts"
 
 /** Answers a `POST /` that is not JSON-RPC, as one JSON value or as a stream of them. */
 export const answerPlain = (door: PlainDoor, call: Call, body: unknown) => {
-  const streaming = call.request.headers.accept?.includes("text/event-stream") ?? false
+  const streaming = acceptsEvents(call.request)
   const refusal = (problem: Problem) => Effect.succeed(problemResponse(problem, door.failure(problem.error)))
   const respond = (send: (event: unknown) => Effect.Effect<void>) =>
     Effect.flatMap(RateLimit, (limit) => limit.consume(call.address)).pipe(

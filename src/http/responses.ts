@@ -1,3 +1,4 @@
+import type { IncomingMessage } from "node:http"
 import * as Response from "@effect/platform/HttpServerResponse"
 import * as Context from "effect/Context"
 import * as Deferred from "effect/Deferred"
@@ -10,6 +11,9 @@ import type { Problem } from "./problems.ts"
 export class KeepAliveMillis extends Context.Reference<KeepAliveMillis>()("KeepAliveMillis", {
   defaultValue: () => 10_000
 }) {}
+
+export const acceptsEvents = (request: IncomingMessage): boolean =>
+  request.headers.accept?.includes("text/event-stream") ?? false
 
 export const problemResponse = ({ status, headers, error }: Problem, body: unknown = { error }) =>
   Response.unsafeJson(body, { status, headers })

@@ -10,7 +10,8 @@ import { Metrics } from "../services/metrics.ts"
 import { Settings } from "../services/settings/Settings.ts"
 import type { Agent, Route } from "./Agent.ts"
 import type { Call } from "./Call.ts"
-import { PARSE_ERROR, answerRpc, rpcFailure } from "./a2a/rpc.ts"
+import { errorReply, unreadable } from "./a2a/envelope.ts"
+import { answerRpc } from "./a2a/rpc.ts"
 import type { Tasks } from "./a2a/tasks.ts"
 import type { Access } from "./access.ts"
 import { makeBodyReader, parseBody } from "./body.ts"
@@ -59,7 +60,7 @@ export const makeEndpoints = Effect.fnUntraced(function* (agent: Agent, tasks: T
     const body = parseBody(yield* readBody(call.request))
     if (Either.isLeft(body)) {
       if (body.left._tag === "TooLarge") return yield* body.left
-      return yield* rpcFailure(null, { code: PARSE_ERROR, message: body.left.message })
+      return Response.unsafeJson(yield* errorReply(null, unreadable(call.request, body.left.message)))
     }
     if (agent.plain !== undefined && isPlain(body.right)) return yield* answerPlain(agent.plain, call, body.right)
     return yield* answerRpc(tasks, call, body.right)

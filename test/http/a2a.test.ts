@@ -146,6 +146,8 @@ it("gives each protocol mistake its code", async () => {
   for (const [code, method, params] of mistakes) {
     expect([method, params, (await server.rpc(method, params)).error?.code]).toEqual([method, params, code])
   }
+  const asText = { headers: { "content-type": "text/plain" } }
+  expect((await (await server.post("/", "hello", asText)).json()).error.code).toBe(-32005)
   expect(await (await server.post("/", "{")).json()).toMatchObject({ id: null, error: { code: -32700 } })
   expect(await (await server.post("/", { id: 3, method: "tasks/get" })).json()).toMatchObject({
     id: 3,

@@ -4,6 +4,7 @@ import * as Exit from "effect/Exit"
 import * as Scope from "effect/Scope"
 import { onTestFinished } from "vitest"
 import { type MakeAgent, startServer } from "../../src/cli/serve/start.ts"
+import { KeepAliveMillis } from "../../src/http/responses.ts"
 import { LogSink } from "../../src/services/logging.ts"
 import { type SettingsValues, makeSettings } from "../../src/services/settings/Settings.ts"
 
@@ -67,7 +68,11 @@ export const clientOf = (url: string, headers: Headers = {}) => {
 }
 
 /** The real server in this process, on a free port with no rate limit, stopped when the current test ends. */
-export const testServer = async (makeAgent: MakeAgent, settings: Partial<SettingsValues> = {}) => {
+export const testServer = async (
+  makeAgent: MakeAgent,
+  settings: Partial<SettingsValues> = {},
+  keepAliveMillis = 10_000
+) => {
   // oxlint-disable-next-line typescript/no-explicit-any
   const logs: Array<any> = []
   const scope = Effect.runSync(Scope.make())
@@ -78,6 +83,7 @@ export const testServer = async (makeAgent: MakeAgent, settings: Partial<Setting
     makeSettings({ port: 0, rateLimit: 0, baseUrl: "http://127.0.0.1:1", ...settings })
   ).pipe(
     Effect.provideService(LogSink, (line) => void logs.push(JSON.parse(line))),
+    Effect.provideService(KeepAliveMillis, keepAliveMillis),
     Scope.extend(scope),
     Effect.runPromise
   )

@@ -1,10 +1,10 @@
-// JSON-RPC over HTTP: the envelope and the choice of version. The SDK's transports translate the rest.
-import { isLegacyJsonRpcMethod, isV1JsonRpcMethod } from "@a2a-js/sdk/compat/v0_3"
+// Hands a request to the SDK's transport for its version, and turns what comes back into an HTTP response.
+import { isV1JsonRpcMethod } from "@a2a-js/sdk/compat/v0_3"
 import { LegacyJsonRpcTransportHandler } from "@a2a-js/sdk/compat/v0_3/server"
-import { A2AError, RequestMalformedError, VersionNotSupportedError } from "@a2a-js/sdk/errors"
+import { A2AError, RequestMalformedError } from "@a2a-js/sdk/errors"
 import { JsonRpcTransportHandler, ServerCallContext } from "@a2a-js/sdk/server"
 import * as Response from "@effect/platform/HttpServerResponse"
-import type * as Cause from "effect/Cause"
+import * as Cause from "effect/Cause"
 import * as Effect from "effect/Effect"
 import * as Either from "effect/Either"
 import * as Exit from "effect/Exit"
@@ -12,43 +12,17 @@ import * as FiberSet from "effect/FiberSet"
 import * as Predicate from "effect/Predicate"
 import * as Schema from "effect/Schema"
 import type { Overloaded } from "../../domain/errors.ts"
-import { Metrics } from "../../services/metrics.ts"
+import type { Metrics } from "../../services/metrics.ts"
 import type { Call } from "../Call.ts"
 import { report } from "../problems.ts"
-import { eventStream } from "../responses.ts"
+import { acceptsEvents, eventStream } from "../responses.ts"
+import { type Envelope, INTERNAL_ERROR, RpcError, errorReply, readEnvelope } from "./envelope.ts"
 import { type Exchange, makeHandler } from "./handler.ts"
 import { makeOperations } from "./operations.ts"
 import type { Tasks } from "./tasks.ts"
-import { VERSIONS, requestedVersion } from "./versions.ts"
 
-export const PARSE_ERROR = -32700
-const INVALID_REQUEST = -32600
-const METHOD_NOT_FOUND = -32601
-const INTERNAL_ERROR = -32603
-
-const Id = Schema.Union(Schema.String, Schema.Int, Schema.Null)
-const Envelope = Schema.Struct({
-  jsonrpc: Schema.Literal("2.0"),
-  id: Schema.optional(Id),
-  method: Schema.NonEmptyString,
-  params: Schema.optional(Schema.Unknown)
-})
-type Envelope = typeof Envelope.Type
-const isEnvelope = Schema.is(Envelope)
-const hasId = Schema.is(Schema.Struct({ id: Id }))
-
-interface RpcError {
-  readonly code: number
-  readonly message: string
-}
-
-/** Logs and counts a request that the protocol refuses, and gives the reply. */
-export const rpcFailure = (id: typeof Id.Type | undefined, error: RpcError) =>
-  Effect.gen(function* () {
-    yield* Effect.logWarning("JSON-RPC request refused", { rpc_code: error.code })
-    yield* (yield* Metrics).countError("json_rpc")
-    return Response.unsafeJson({ jsonrpc: "2.0", id: id ?? null, error })
-  })
+const isStream = (reply: unknown): reply is AsyncIterator<unknown> => Predicate.hasProperty(reply, Symbol.asyncIterator)
+const isFailure = Schema.is(Schema.Struct({ error: RpcError }))
 
 /** In the SDK a 0.3 `configuration` without `blocking` returns at once; the Python SDK's servers wait. */
 const blockingByDefault = (envelope: Envelope): Envelope => {
@@ -58,86 +32,70 @@ const blockingByDefault = (envelope: Envelope): Envelope => {
   return { ...envelope, params: { ...params, configuration } }
 }
 
+/** The SDK shows a client whatever is thrown at it, so the server's own failures go around it, in `broken`. */
+const makeExchange = Effect.fnUntraced(function* (legacy: boolean) {
+  const runPromise = yield* FiberSet.makeRuntimePromise<Metrics>()
+  const outcome: { broken?: Cause.Cause<Overloaded>; headers: Readonly<Record<string, string>> } = { headers: {} }
+  const exchange: Exchange = {
+    legacy,
+    setHeaders: (headers) => (outcome.headers = headers),
+    run: async (effect) => {
+      const exit = await runPromise(Effect.exit(effect))
+      if (Exit.isSuccess(exit)) return exit.value
+      const [failure] = Cause.failures(exit.cause)
+      if (failure instanceof A2AError) throw failure
+      outcome.broken = failure === undefined ? Cause.stripFailures(exit.cause) : Cause.fail(failure)
+      throw new A2AError()
+    }
+  }
+  return { exchange, outcome }
+})
+
 const dispatch = Effect.fnUntraced(function* (tasks: Tasks, call: Call, envelope: Envelope) {
   const legacy = !isV1JsonRpcMethod(envelope.method)
-  const Transport = legacy ? LegacyJsonRpcTransportHandler : JsonRpcTransportHandler
+  const { exchange, outcome } = yield* makeExchange(legacy)
   const toRpcError = (error: unknown): RpcError =>
     legacy
       ? LegacyJsonRpcTransportHandler.mapToLegacyJSONRPCError(error)
       : JsonRpcTransportHandler.mapToJSONRPCError(error)
 
-  // The SDK shows a client whatever is thrown at it, so the server's own failures go around it.
-  let broken: Cause.Cause<Overloaded> | undefined
-  let headers = {}
-  const runPromise = yield* FiberSet.makeRuntimePromise<Metrics>()
-  const exchange: Exchange = {
-    legacy,
-    setHeaders: (extra) => (headers = extra),
-    run: async (effect) => {
-      const expected = Effect.catchIf(
-        Effect.map(effect, Either.right),
-        (error) => error instanceof A2AError,
-        (error) => Effect.succeed(Either.left(error))
-      )
-      const exit = await runPromise(Effect.exit(expected))
-      if (Exit.isSuccess(exit)) return Either.getOrThrowWith(exit.value, (error) => error)
-      broken = exit.cause
-      throw new A2AError()
-    }
-  }
+  const refuse = Effect.fnUntraced(function* (error: RpcError) {
+    if (outcome.broken !== undefined) return yield* Effect.failCause(outcome.broken)
+    // Any other internal error is a TypeError from the SDK, on parameters that it did not expect.
+    const malformed = toRpcError(new RequestMalformedError("The parameters are malformed."))
+    const reply = yield* errorReply(envelope, error.code === INTERNAL_ERROR ? malformed : error)
+    // A 0.3 client that asked for a stream can read nothing else.
+    const streamed = legacy && acceptsEvents(call.request) && /stream|resubscribe/.test(envelope.method)
+    return streamed ? yield* eventStream((send) => send(reply)) : Response.unsafeJson(reply)
+  })
 
-  const refuse = (error: RpcError) => {
-    if (broken !== undefined) return Effect.failCause(broken)
-    // What is left is a TypeError from the SDK's translation of parameters that it did not expect.
-    return rpcFailure(
-      envelope.id,
-      error.code === INTERNAL_ERROR ? toRpcError(new RequestMalformedError("The parameters are malformed.")) : error
-    )
-  }
+  const lastEvent = Effect.fnUntraced(function* (thrown: unknown) {
+    if (outcome.broken === undefined) return yield* errorReply(envelope, toRpcError(thrown))
+    const { error } = yield* report(outcome.broken)
+    return { jsonrpc: "2.0", id: envelope.id ?? null, error: { code: INTERNAL_ERROR, message: error.message } }
+  })
 
+  const Transport = legacy ? LegacyJsonRpcTransportHandler : JsonRpcTransportHandler
   const transport = new Transport(makeHandler(makeOperations(tasks, call), exchange))
   const reply = yield* Effect.promise<unknown>(() =>
     transport.handle({ ...(legacy ? blockingByDefault(envelope) : envelope) }, new ServerCallContext())
   )
   if (isFailure(reply)) return yield* refuse(reply.error)
-  if (!isStream(reply)) return Response.unsafeJson(reply, { headers })
+  if (!isStream(reply)) return Response.unsafeJson(reply, { headers: outcome.headers })
 
   const next = Effect.tryPromise(() => reply.next())
   const first = yield* Effect.either(next)
   if (Either.isLeft(first)) return yield* refuse(toRpcError(first.left.error))
-
-  const lastWords = (thrown: unknown) =>
-    broken === undefined
-      ? Effect.succeed(toRpcError(thrown))
-      : Effect.map(report(broken), ({ error }) => ({ code: INTERNAL_ERROR, message: error.message }))
   const stream = yield* eventStream((send) =>
     Effect.gen(function* () {
       for (let event = first.right; !event.done; event = yield* next) yield* send(event.value)
-    }).pipe(
-      Effect.catchAll(({ error: thrown }) =>
-        Effect.flatMap(lastWords(thrown), (error) => send({ jsonrpc: "2.0", id: envelope.id ?? null, error }))
-      )
-    )
+    }).pipe(Effect.catchAll(({ error }) => Effect.flatMap(lastEvent(error), send)))
   )
-  return Response.setHeaders(stream, headers)
+  return Response.setHeaders(stream, outcome.headers)
 })
 
-const isStream = (reply: unknown): reply is AsyncIterator<unknown> => Predicate.hasProperty(reply, Symbol.asyncIterator)
-const isFailure = Schema.is(Schema.Struct({ error: Schema.Struct({ code: Schema.Number, message: Schema.String }) }))
-
-export const answerRpc = (tasks: Tasks, call: Call, body: unknown) => {
-  if (!isEnvelope(body)) {
-    return rpcFailure(hasId(body) ? body.id : null, {
-      code: INVALID_REQUEST,
-      message: "This is not a JSON-RPC 2.0 request."
-    })
-  }
-  if (!VERSIONS.includes(requestedVersion(call.request) ?? "0.3")) {
-    const error = new VersionNotSupportedError(`A2A-Version must be ${VERSIONS.join(" or ")}.`)
-    return rpcFailure(body.id, JsonRpcTransportHandler.mapToJSONRPCError(error))
-  }
-  if (!isV1JsonRpcMethod(body.method) && !isLegacyJsonRpcMethod(body.method)) {
-    return rpcFailure(body.id, { code: METHOD_NOT_FOUND, message: "There is no such method." })
-  }
-  return dispatch(tasks, call, body)
-}
+export const answerRpc = (tasks: Tasks, call: Call, body: unknown) =>
+  Either.match(readEnvelope(call.request, body), {
+    onLeft: (error) => Effect.map(errorReply(body, error), (reply) => Response.unsafeJson(reply)),
+    onRight: (envelope) => dispatch(tasks, call, envelope)
+  })

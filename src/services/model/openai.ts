@@ -162,7 +162,8 @@ export const makeOpenAiModel = (options: OpenAiOptions): ModelService => {
     stream: (request) =>
       Stream.unwrapScoped(
         adapting({ ...bodyOf(request), stream_options: { include_usage: true } }, (body, signal) =>
-          client.chat.completions.create({ ...body, stream: true }, { signal })
+          // llama.cpp drops the connection after a stream without saying so, which would fail the next call on it.
+          client.chat.completions.create({ ...body, stream: true }, { signal, headers: { connection: "close" } })
         ).pipe(
           Effect.tap((chunks) => Effect.addFinalizer(() => Effect.sync(() => chunks.controller.abort()))),
           Effect.map(eventsOf)
