@@ -25,19 +25,17 @@ describe.skipIf(withoutPython)("Python's a2a-sdk", () => {
   ])("works with %s", { timeout: 600_000 }, async (client, extra) => {
     const server = await slowServer({ authTokens: [Redacted.make("token")] })
     const completed = ["completed", ANSWER, { length: ANSWER.length }]
-    expect(await runClient(client, server.url, "token")).toEqual([
-      {
-        schemes: ["bearer"],
-        streamed: completed,
-        sent: completed,
-        got: completed,
-        rejected: "rejected",
-        canceled: "canceled",
-        subscribed: "canceled",
-        missing: true,
-        ...extra
-      }
-    ])
+    expect(await runClient(client, server.url, "token")).toEqual({
+      schemes: ["bearer"],
+      streamed: completed,
+      sent: completed,
+      got: completed,
+      rejected: "rejected",
+      canceled: "canceled",
+      subscribed: "canceled",
+      missing: true,
+      ...extra
+    })
   })
 })
 

@@ -153,6 +153,13 @@ describe("the OpenAI client", () => {
     await vi.waitFor(() => expect(calls.map((call) => call.aborted)).toEqual([true, true]), 10_000)
   })
 
+  it("can leave a stream early, even one that has arrived whole", async () => {
+    const { model } = await connect("a b c d")
+    for (let turn = 0; turn < 10; turn++) {
+      expect(await run(events(Stream.take(model.stream(hello), 1)))).toEqual([{ type: "text", text: "a " }])
+    }
+  })
+
   it("embeds in order, over several batches", async () => {
     const { model } = await connect("", {}, { embed: (text) => [Number(text)] })
     const numbers = Array.from({ length: 150 }, (_, index) => index)

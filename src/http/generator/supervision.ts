@@ -7,13 +7,22 @@ import * as Predicate from "effect/Predicate"
 import * as Schema from "effect/Schema"
 import { Track } from "../../domain/testgen.ts"
 import { TestGenerator } from "../../pipeline/testgen/TestGenerator.ts"
+import { decodeRequest } from "../../pipeline/testgen/decodeRequest.ts"
 import { Admission } from "../../services/limits/Admission.ts"
+import { Settings } from "../../services/settings/Settings.ts"
 
-/** The queue, the concurrency limit and the deadline. */
+/** The queue, the concurrency limit and the deadline. A malformed request is refused without waiting. */
 export const Admitted = Layer.effect(
   TestGenerator,
-  Effect.zipWith(TestGenerator, Admission, (inner, { admit }) =>
-    TestGenerator.of({ ...inner, generate: (input, placement) => admit(inner.generate(input, placement)) })
+  Effect.map(Effect.all([TestGenerator, Admission, Settings]), ([inner, { admit }, settings]) =>
+    TestGenerator.of({
+      ...inner,
+      generate: (input, placement) =>
+        decodeRequest(input).pipe(
+          Effect.provideService(Settings, settings),
+          Effect.zipRight(admit(inner.generate(input, placement)))
+        )
+    })
   )
 )
 

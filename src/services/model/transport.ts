@@ -32,14 +32,12 @@ const toResponse = async (reply: IncomingMessage): Promise<Response> => {
  */
 export const boundedFetch = (url: string | URL | Request, init: RequestInit = {}): Promise<Response> =>
   new Promise((resolve, reject) => {
+    init.signal?.throwIfAborted()
     const target = new URL(url instanceof Request ? url.url : url)
-    const options = {
-      method: init.method,
-      headers: Object.fromEntries(new Headers(init.headers)),
-      signal: init.signal ?? undefined
-    }
     const send = target.protocol === "https:" ? httpsRequest : httpRequest
-    send(target, options, (reply) => toResponse(reply).then(resolve, reject))
-      .on("error", reject)
-      .end(typeof init.body === "string" ? init.body : undefined)
+    const request = send(target, { method: init.method, headers: Object.fromEntries(new Headers(init.headers)) })
+    // Node's `signal` option destroys the socket with an error, which is uncaught if the whole reply has just arrived.
+    init.signal?.addEventListener("abort", () => request.destroy(), { once: true })
+    request.on("response", (reply) => toResponse(reply).then(resolve, reject))
+    request.on("error", reject).end(typeof init.body === "string" ? init.body : undefined)
   })

@@ -1,9 +1,8 @@
-"""Asks for test files as the Green Agent does: green_agent.py URL TASKS.jsonl prints a line of {id, tests} for each."""
+"""Asks for test files as the Green Agent does: a list of {id, track, spec} gives a list of {id, tests}."""
 
 import asyncio
 import json
 import sys
-from pathlib import Path
 
 import httpx
 from a2a.client import ClientConfig, ClientFactory, create_text_message_object
@@ -18,12 +17,10 @@ async def tests_for(client, task):
     return None
 
 
-async def main(url, path):
+async def main(url, tasks):
     async with httpx.AsyncClient(timeout=30, trust_env=False) as http:
         client = await ClientFactory.connect(url, client_config=ClientConfig(httpx_client=http))
-        for line in filter(None, Path(path).read_text(encoding="utf-8").split("\n")):
-            task = json.loads(line)
-            print(json.dumps({"id": task["id"], "tests": await tests_for(client, task)}))
+        return [{"id": task["id"], "tests": await tests_for(client, task)} for task in tasks]
 
 
-asyncio.run(main(*sys.argv[1:]))
+print(json.dumps(asyncio.run(main(sys.argv[1], json.load(sys.stdin.buffer)))))

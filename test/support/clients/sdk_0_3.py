@@ -46,4 +46,4 @@ async def main(url, token):
         }
 
 
-print(json.dumps(asyncio.run(main(*sys.argv[1:]))))
+print(json.dumps(asyncio.run(main(sys.argv[1], json.load(sys.stdin.buffer)))))

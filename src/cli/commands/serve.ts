@@ -1,0 +1,44 @@
+import * as Command from "@effect/cli/Command"
+import * as Options from "@effect/cli/Options"
+import * as Effect from "effect/Effect"
+import * as Option from "effect/Option"
+import { loadSettings } from "../../services/settings/load.ts"
+import { runCommand } from "../runtime.ts"
+import { AGENTS } from "../serve/agents.ts"
+import { logProcessEvents } from "../serve/processEvents.ts"
+import { startServer } from "../serve/start.ts"
+
+/** Read as text, so that a bad value is reported together with the other settings'. */
+const setting = (name: string, placeholder: string, description: string) =>
+  Options.text(name).pipe(
+    Options.withPseudoName(placeholder),
+    Options.withDescription(description),
+    Options.optional,
+    Options.map(Option.getOrUndefined)
+  )
+
+const options = {
+  agent: Options.choice("agent", ["tests", "debater"]).pipe(
+    Options.withDescription("The test generator (the default) or the debater."),
+    Options.withDefault("tests")
+  ),
+  host: setting("host", "HOST", "The address to listen on; 127.0.0.1 by default."),
+  port: setting("port", "PORT", "9010 for the test generator and 7001 for the debater by default; 0 takes a free one."),
+  cardUrl: setting("card-url", "URL", "The URL that the agent card gives; by default the one that the client used.")
+}
+
+export const command = Command.make("serve", options, ({ agent, host, port, cardUrl }) =>
+  Effect.gen(function* () {
+    const { make, needsKey } = AGENTS[agent]
+    const settings = yield* loadSettings({ flags: { "--host": host, "--port": port, "--card-url": cardUrl }, needsKey })
+    yield* startServer(Effect.zipRight(logProcessEvents, make), settings)
+    return yield* Effect.never
+  }).pipe(Effect.scoped)
+).pipe(
+  Command.withDescription(
+    "Serve an agent over A2A and REST until SIGTERM or Ctrl-C. Logs are JSON lines on standard error."
+  )
+)
+
+export const main = (program: string, args: ReadonlyArray<string>): void =>
+  runCommand(program, command, args, { daemon: true })
