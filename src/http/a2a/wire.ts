@@ -28,7 +28,9 @@ const textPart = (value: string): Part => ({
 
 const metadataOf = ({ status }: TaskRecord) => {
   if (status.state === "completed") return status.answer.metadata
-  return "error" in status ? { error: status.error } : undefined
+  if (!("error" in status)) return undefined
+  const { code, message, request_id: requestId } = status.error
+  return { error: { code, message, requestId } }
 }
 
 /** A completed task has no status message: the debate judge would count it as part of the speech. */
