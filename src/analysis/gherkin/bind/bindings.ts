@@ -5,7 +5,7 @@ import { InvalidSpec, TooLarge } from "../../../domain/errors.ts"
 import { slug, uniqueNames } from "../../python/strings.ts"
 import { choosePattern, decoratorCode, fieldsOf } from "./decorators.ts"
 import type { Parts, Values } from "./decorators.ts"
-import { declaredNames } from "../read/declaredNames.ts"
+import { namesOf } from "../read/names.ts"
 import type { Feature } from "../read/feature.ts"
 import type { Field } from "./patterns.ts"
 import type { Scenario, Step } from "../read/scenarios.ts"
@@ -165,7 +165,7 @@ const parametersFor = ({ parts, uses }: Group): ReadonlyArray<string> => [
 export const deriveBindings = (feature: Feature, wording: Wording): Either.Either<Bindings, InvalidSpec | TooLarge> =>
   Either.gen(function* () {
     const distinct = groupBy(feature.steps, stepKey).map(([step]) => step)
-    const taken = wording.prose.length > 0 ? declaredNames(feature.spec) : new Set<string>()
+    const taken = wording.prose.length > 0 ? namesOf(feature.spec).declared : new Set<string>()
     const phraseGroups = groupBy(wording.phrases, ([, { parts }]) => JSON.stringify(parts))
     const groups = proseGroups(wording.prose, taken)
     if (groups.length + phraseGroups.length > MOST_DEFINITIONS) {

@@ -19,11 +19,17 @@ import {
 } from "../../python/syntax.ts"
 import type { Node } from "../../python/syntax.ts"
 
-import { declaredNames } from "../read/declaredNames.ts"
-import { fixtureName, fixtureOption, functionsOf, readDefinitions, stepDecorators } from "../prove/definitions.ts"
+import {
+  fixtureName,
+  fixtureOption,
+  functionsOf,
+  readDefinitions,
+  stepDecorators,
+  targetFixturesOf
+} from "../prove/definitions.ts"
 import type { Feature } from "../read/feature.ts"
 import { mendPatterns } from "./mendPatterns.ts"
-import { mentions } from "./replyCode.ts"
+
 import type { Setting } from "./replyCode.ts"
 import { placesIn } from "../prove/flow.ts"
 import { accessesOf } from "../prove/sharedState.ts"
@@ -74,15 +80,15 @@ const completeImports = (
   setting: Setting,
   known: ReadonlySet<string>
 ): Either.Either<StepCode, string> => {
-  const { python, module, spec } = setting
-  const declared = declaredNames(spec)
+  const { python, module } = setting
+  const { declared, mentioned } = setting.names
   const [imports, subject] = [[...code.imports], [...code.subject]]
   for (const name of new Set(python.undefinedNames(withHead(code)).map(({ message }) => message))) {
     const usual = STEP_IMPORTS.get(name) ?? usualImport(name)
     if (known.has(name)) continue
     if (name === "solution" || name === module) subject.push({ module, alias: name })
     else if (usual !== undefined && (!declared.has(name) || VALUE_TYPES.has(name))) imports.push(usual)
-    else if (declared.has(name) || (/^\p{Lu}|_/u.test(name) && mentions(spec, name))) subject.push({ module, name })
+    else if (declared.has(name) || (/^\p{Lu}|_/u.test(name) && mentioned.has(name))) subject.push({ module, name })
     else return Either.left(`it uses the name ${name}, which nothing defines`)
   }
   const used = namesIn(rootOf(code, setting))
@@ -102,7 +108,7 @@ const renamed = (code: StepCode, setting: Setting): StepCode => {
   const unique = uniqueNames([
     ...BDD_NAMES,
     ...called,
-    ...declaredNames(setting.spec),
+    ...setting.names.declared,
     ...[...code.imports, ...code.subject].map(boundName),
     ...others.flatMap((statement) => [...boundNames(statement)])
   ])
@@ -141,7 +147,7 @@ export const withContext = (code: StepCode, setting: Setting): StepCode => {
   const root = rootOf(code, setting)
   const functions = functionsOf(root)
   const isDefined = functions.some(
-    (node) => fixtureName(node) === "context" || /target_fixture\s*=\s*["']context["']/.test(node.parent?.text ?? "")
+    (node) => fixtureName(node) === "context" || targetFixturesOf(node).includes("context")
   )
   if (isDefined || !functions.some((node) => parametersOf(node).some(({ name }) => name === "context"))) return code
   const { known, usesDictMethod } = accessesOf(root, "context")

@@ -16,7 +16,7 @@ import {
 } from "../../python/syntax.ts"
 import type { Node, PythonTools } from "../../python/syntax.ts"
 import { pythonBlocks } from "../../reply/codeBlocks.ts"
-import { declaredNames } from "../read/declaredNames.ts"
+import type { Names } from "../read/names.ts"
 import { fixtureName, stepDecorators } from "../prove/definitions.ts"
 import { BDD_NAMES } from "../bind/stepFile.ts"
 import type { StepCode } from "../bind/stepFile.ts"
@@ -25,21 +25,19 @@ export interface Setting {
   readonly python: PythonTools
   /** The module under test. */
   readonly module: string
-  readonly spec: string
+  readonly names: Names
   /** The functions whose bodies were asked for. */
   readonly wanted: ReadonlySet<string>
 }
 
-export const mentions = (spec: string, name: string): boolean => spec.split(/[^\p{L}\p{N}_]+/u).includes(name)
-
 /** Models import the code under test from whatever module name comes to mind. */
-const subjectImportOf = (item: Import, { module, spec }: Setting): Import | undefined => {
+const subjectImportOf = (item: Import, { module, names }: Setting): Import | undefined => {
   const [parent, last] = [module.split(".").slice(0, -1).join("."), module.split(".").at(-1)]
   if (item.module === parent && item.name === last) return { module, alias: boundName(item) }
   const isGuess =
     !isStdlib(item) &&
     !/^_?pytest/.test(item.module) &&
-    (/^(?:your|my)_|^(?:module|app|main)$/.test(item.module) || mentions(spec, item.name ?? ""))
+    (/^(?:your|my)_|^(?:module|app|main)$/.test(item.module) || names.mentioned.has(item.name ?? ""))
   if (![module, "solution"].includes(item.module.replace(/^\./, "")) && !isGuess) return undefined
   return {
     ...item,
@@ -99,7 +97,7 @@ export const replyCode = (reply: string, setting: Setting): Either.Either<StepCo
   )
   const imports = hoisted.flatMap(importsOf).filter((item) => !isProvided(item))
   const subject = imports.flatMap((item) => subjectImportOf(item, setting) ?? []).filter(({ name }) => name !== "*")
-  const declared = declaredNames(setting.spec)
+  const { declared } = setting.names
   const shadows = (name: string) => declared.has(name) || subject.some((item) => boundName(item) === name)
 
   // A reply that corrects itself holds a definition twice, and means the later one.

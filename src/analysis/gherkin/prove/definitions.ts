@@ -93,6 +93,11 @@ export const fixtureName = (definition: Node): string | undefined => {
   return expression && (stringValue(keywordArgument(expression, "name")) ?? nameOf(definition))
 }
 
+export const targetFixturesOf = (definition: Node): ReadonlyArray<string> =>
+  stepDecorators(definition).flatMap(
+    (decorator) => stringValue(keywordArgument(parts(decorator)[0], "target_fixture")) ?? []
+  )
+
 export const fixtureOption = (definition: Node, name: string): string | undefined =>
   decoratorNodes(definition)
     .map((decorator) => keywordArgument(parts(decorator)[0], name)?.text)

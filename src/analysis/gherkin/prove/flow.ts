@@ -36,6 +36,23 @@ export const placesIn = (node: Node): ReadonlyArray<Place> =>
     return { root, member: member === "get" && key !== undefined ? key : member, node: parent }
   })
 
+/** Naming one of the module's classes, to catch it or to test for it, makes the module do nothing. */
+const onlyNamesType = ({ node }: Place): boolean => {
+  const whole = [node, ...ancestors(node)].find(
+    ({ parent }) => !/^(?:tuple|as_pattern|attribute)$/.test(parent?.type ?? "")
+  )
+  const holder = whole?.parent
+  if (holder?.type === "except_clause" || holder?.type === "type") return true
+  if (holder?.type === "raise_statement" || (holder?.type === "call" && holder.parent?.type === "raise_statement")) {
+    return /^\p{Lu}/u.test(whole?.text.split(".").at(-1) ?? "")
+  }
+  const callee = calleeOf(holder?.parent)
+  const position = callee === "isinstance" ? 1 : callee.endsWith("raises") ? 0 : -1
+  return whole !== undefined && argumentsOf(holder?.parent)[position] === whole
+}
+
+const valuesIn = (node: Node): ReadonlyArray<Place> => placesIn(node).filter((place) => !onlyNamesType(place))
+
 const isTautology = (condition: Node | undefined): boolean => {
   if (condition === undefined) return true
   const node = withoutParentheses(condition)
@@ -103,21 +120,13 @@ export interface FileFlow {
   readonly globals: ReadonlySet<string>
 }
 
-const freeNames = (statement: Node): ReadonlySet<string> =>
-  new Set([
-    ...namesIn(definitionOf(statement) ?? statement),
-    ...placesIn(statement)
-      .filter(({ node }) => node.text.endsWith("getfixturevalue"))
-      .map(({ root }) => root)
-  ])
-
 export const fileFlow = (root: Node, subjectNames: ReadonlySet<string>): FileFlow => {
   const statements = parts(root).filter((statement) => !walk(statement, (node) => !definitionOf(node)).some(isImport))
   const mentions = statements.flatMap((statement) => {
     const definition = definitionOf(statement)
     const names =
       definition === undefined ? [...boundNames(statement)] : [fixtureName(definition) ?? nameOf(definition)]
-    const used = freeNames(statement)
+    const used = new Set(valuesIn(definition ?? statement).map((place) => place.root))
     return names.map((name) => [name, used] as const)
   })
   const helpers = walk(root).filter((node) => node.type === "function_definition" && fixtureName(node) === undefined)
@@ -153,10 +162,10 @@ export const stepFlow = (definition: Node, file: FileFlow): StepFlow => {
   )
   return {
     statements: body.map((statement) => ({
-      places: placesIn(statement),
+      places: valuesIn(statement),
       returns: walk(statement).some(({ type }) => type === "return_statement" || type === "yield")
     })),
-    checks: body.flatMap((statement) => [...new Set(checksIn(statement, file.checkers))]).map(placesIn),
+    checks: body.flatMap((statement) => [...new Set(checksIn(statement, file.checkers))]).map(valuesIn),
     locals: new Set(bound.filter((name) => !parameters.has(name) && !declaredGlobal.has(name))),
     parameters: new Set([...parameters, ...declaredGlobal])
   }

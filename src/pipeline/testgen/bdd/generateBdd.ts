@@ -10,6 +10,7 @@ import { replyCode } from "../../../analysis/gherkin/mend/replyCode.ts"
 import type { StepCode } from "../../../analysis/gherkin/bind/stepFile.ts"
 import { needsModel, phraseOf } from "../../../analysis/gherkin/bind/vocabulary.ts"
 import { vocabularyCode } from "../../../analysis/gherkin/bind/vocabularyCode.ts"
+import { namesOf } from "../../../analysis/gherkin/read/names.ts"
 import type { PythonTools } from "../../../analysis/python/syntax.ts"
 import { InvalidOutput, InvalidSpec } from "../../../domain/errors.ts"
 import type { GenerateError, Job, Plan, SpecError, Suite, Warning } from "../../../domain/testgen.ts"
@@ -33,7 +34,7 @@ const prepare = (job: Job): Either.Either<{ feature: Feature; bindings?: Binding
 const asReply = Either.mapLeft((message: string) => new InvalidOutput({ message }))
 
 const askForFile = (python: PythonTools, feature: Feature, job: Job) => {
-  const setting = { python, module: job.module, spec: feature.spec, wanted: new Set<string>() }
+  const setting = { python, module: job.module, names: namesOf(feature.spec), wanted: new Set<string>() }
   return askUntilUsable(directRequest(feature, job.module), (reply) =>
     replyCode(reply, setting).pipe(
       Either.flatMap((code) => wholeFile(code, feature, setting)),
@@ -47,7 +48,7 @@ const askForBodies = (python: PythonTools, feature: Feature, bindings: Bindings,
   const setting = {
     python,
     module: job.module,
-    spec: feature.spec,
+    names: namesOf(feature.spec),
     wanted: new Set(bindings.prose.map(({ name }) => name))
   }
   const { request, hints } = bodiesRequest(feature, bindings, job.module)
@@ -64,7 +65,7 @@ const askForBodies = (python: PythonTools, feature: Feature, bindings: Bindings,
 
 const savedForm = (feature: Feature, job: Job): ReadonlyArray<Warning> => {
   const cause = job.carryFeature
-    ? "is not saved as UTF-8"
+    ? "is not saved as plain UTF-8"
     : job.original.startsWith("\ufeff")
       ? "starts with a byte order mark"
       : feature.mended && feature.warnings.length === 0 && job.only === undefined

@@ -1,7 +1,8 @@
 import * as Either from "effect/Either"
 import type { Feature } from "../../../analysis/gherkin/read/feature.ts"
 import { bindingProblem } from "../../../analysis/gherkin/prove/proof.ts"
-import { mentions } from "../../../analysis/gherkin/mend/replyCode.ts"
+import { guessesIn } from "../../../analysis/gherkin/prove/guesses.ts"
+import { namesOf } from "../../../analysis/gherkin/read/names.ts"
 import { BDD_NAMES, renderStepFile } from "../../../analysis/gherkin/bind/stepFile.ts"
 import type { StepCode } from "../../../analysis/gherkin/bind/stepFile.ts"
 import { quoted } from "../../../analysis/gherkin/wording.ts"
@@ -10,11 +11,10 @@ import { polish } from "../../../analysis/python/polish.ts"
 import type { PythonTools } from "../../../analysis/python/syntax.ts"
 import type { Job, Suite, Warning } from "../../../domain/testgen.ts"
 
-const guessedNames = ({ subject }: StepCode, { spec }: Feature): ReadonlyArray<Warning> => {
-  const guessed = [
-    ...new Set(subject.flatMap(({ name }) => (name === undefined || mentions(spec, name) ? [] : [name])))
-  ]
-  const message = `The feature does not name ${guessed.map(quoted).join(" or ")}, so the model guessed the module's interface; describe it under "Feature:".`
+const listed = (names: ReadonlyArray<string>): string => names.map(quoted).join(" or ")
+
+const guessWarnings = (guessed: ReadonlyArray<string>): ReadonlyArray<Warning> => {
+  const message = `The feature does not name ${listed(guessed)}, so the model guessed; describe the module's interface under "Feature:".`
   return guessed.length === 0 ? [] : [{ code: "interface_guessed", message }]
 }
 
@@ -28,7 +28,17 @@ export const validateSteps = (
   const tests = polish(python, renderStepFile(feature, job, code), BDD_NAMES)
   const error = python.syntaxError(tests)
   if (error !== undefined) return Either.left(`the file is not valid Python 3.11: ${error.message}`)
-  const subjectNames = new Set(code.subject.map((item) => boundName({ ...item, module: job.module })))
-  const problem = bindingProblem(python.parse(tests).root, feature, subjectNames)
-  return problem === undefined ? Either.right({ tests, warnings: guessedNames(code, feature) }) : Either.left(problem)
+  const { root } = python.parse(tests)
+  const subject = code.subject.map((item) => ({ ...item, module: job.module }))
+  const { mentioned, hasSignature } = namesOf(feature.spec)
+  const { imported, members } = guessesIn(root, subject, mentioned)
+  if (hasSignature && imported.length > 0) {
+    return Either.left(
+      `the feature describes the module, and has no ${listed(imported)}; use only the names that it gives`
+    )
+  }
+  const problem = bindingProblem(root, feature, new Set(subject.map(boundName)))
+  return problem === undefined
+    ? Either.right({ tests, warnings: guessWarnings([...imported, ...members]) })
+    : Either.left(problem)
 }

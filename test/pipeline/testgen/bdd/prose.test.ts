@@ -122,6 +122,15 @@ it.each([
   [bodies(MAKE, ADD, "assert context.total == number"), 'reads context.total, which no earlier step of "Two" sets'],
   [bodies(MAKE, "context.n = number", "assert context.n == number"), "asserts nothing about what the module"],
   [bodies(MAKE, "context['c'].add(number)", SHOWS), "does not use context as the dict"],
+  [
+    bodies(
+      "context.n = 0",
+      "try:\n        context.n += number\n    except Counter:\n        raise Counter()",
+      "assert context.n == number"
+    ),
+    "asserts nothing about what the module"
+  ],
+  [bodies("context.c = solution.Tally()", ADD, SHOWS), 'describes the module, and has no "Tally"'],
   ["I cannot help with that.", "holds no step definitions"]
 ])("fails after a second unusable reply (%#)", async (reply, reason) => {
   const { error, prompts } = await tryBdd(COUNTER, { replies: [reply] })
@@ -159,7 +168,9 @@ it("follows a value through an alias, a helper and an argument that the module c
 
 it("warns when the model had to guess a name", async () => {
   const { warnings } = await bdd(COUNTER.replace(/.*Counter.*\n/, ""), { replies: [file()] })
-  expect(warnings).toEqual([{ code: "interface_guessed", message: expect.stringContaining('"Counter"') }])
+  expect(warnings).toEqual([{ code: "interface_guessed", message: expect.stringContaining('"Counter" or "value"') }])
+  const member = await bdd(COUNTER, { replies: [bodies(MAKE, "context.c.bump(number)", SHOWS)] })
+  expect(member.warnings).toEqual([{ code: "interface_guessed", message: expect.stringContaining('"bump"') }])
 })
 
 it("imports from the module that was asked for, and sends the feature as data", async () => {

@@ -1,0 +1,40 @@
+// The feature is all that the model knows of the module, so a name that is not in it is a guess.
+import { boundName } from "../../python/imports.ts"
+import type { Import } from "../../python/imports.ts"
+import { calleeOf } from "../../python/names.ts"
+import { field, findAll, parts, walkScope } from "../../python/syntax.ts"
+import type { Node } from "../../python/syntax.ts"
+import { fixtureName, functionsOf, targetFixturesOf } from "./definitions.ts"
+
+export interface Guesses {
+  /** What is taken from the module itself. */
+  readonly imported: ReadonlyArray<string>
+  /** What is read from objects of its classes. */
+  readonly members: ReadonlyArray<string>
+}
+
+export const guessesIn = (root: Node, subject: ReadonlyArray<Import>, known: ReadonlySet<string>): Guesses => {
+  const modules = new Set(subject.flatMap(({ name, alias, module }) => (name === undefined ? [alias ?? module] : [])))
+  const classes = new Set(subject.filter(({ name = "" }) => /^\p{Lu}/u.test(name)).map(boundName))
+  const constructs = (node: Node | undefined) => classes.has(calleeOf(node))
+  const instances = new Set([
+    ...findAll(root, "assignment").flatMap((node) =>
+      constructs(field(node, "right")) ? [field(node, "left")?.text] : []
+    ),
+    ...functionsOf(root)
+      .filter((node) =>
+        walkScope(node).some((inner) => inner.type === "return_statement" && constructs(parts(inner)[0]))
+      )
+      .flatMap((node) => [fixtureName(node), ...targetFixturesOf(node)])
+  ])
+  const attributes = findAll(root, "attribute")
+  const readFrom = (owners: ReadonlySet<string | undefined>) =>
+    attributes
+      .filter((node) => owners.has(field(node, "object")?.text ?? ""))
+      .map((node) => field(node, "attribute")?.text ?? "")
+  const unknown = (names: ReadonlyArray<string>) => [...new Set(names)].filter((name) => !known.has(name))
+  return {
+    imported: unknown([...subject.flatMap(({ name }) => name ?? []), ...readFrom(modules)]),
+    members: unknown(readFrom(instances))
+  }
+}

@@ -1,0 +1,51 @@
+// The platform's FileSystem has no lstat and no directory entries, and this command must see links for what they are.
+import * as fs from "node:fs/promises"
+import * as path from "node:path"
+import * as Data from "effect/Data"
+import * as Effect from "effect/Effect"
+
+/** Stops one spec, and not the others. The message follows the spec's name. */
+export class FileError extends Data.TaggedError("FileError")<{ readonly message: string; readonly code?: string }> {}
+
+const REASONS: Readonly<Record<string, string>> = {
+  ENOENT: "there is no such file or folder",
+  EACCES: "permission is denied",
+  EPERM: "permission is denied",
+  ENOTDIR: "part of the path is a file, not a folder",
+  EEXIST: "a file of that name is in the way",
+  EISDIR: "it is a folder",
+  ENOSPC: "the disk is full",
+  EROFS: "the file system is read-only",
+  ELOOP: "its links form a loop",
+  ENAMETOOLONG: "the name is too long"
+}
+
+/** `doing` completes "Cannot ...". */
+export const onDisk = <A>(doing: string, action: () => Promise<A>): Effect.Effect<A, FileError> =>
+  Effect.tryPromise({
+    try: action,
+    catch: (error) => {
+      const code = error instanceof Error && "code" in error ? String(error.code) : "an unknown error"
+      return new FileError({ code, message: `Cannot ${doing}: ${REASONS[code] ?? code}.` })
+    }
+  })
+
+const orUndefined = <A>(action: () => Promise<A>): Effect.Effect<A | undefined> =>
+  Effect.orElseSucceed(Effect.tryPromise(action), () => undefined)
+
+export const statOf = (file: string) => orUndefined(() => fs.stat(file))
+
+export const exists = (file: string): Effect.Effect<boolean> => Effect.map(statOf(file), (stat) => stat !== undefined)
+
+/** A configuration file's text; empty when there is no such regular file. */
+export const textOf = (file: string): Effect.Effect<string> =>
+  Effect.map(
+    orUndefined(async () => ((await fs.stat(file)).isFile() ? fs.readFile(file, "utf8") : "")),
+    (text = "") => text.replace(/^\ufeff/, "")
+  )
+
+/** `folder` and each folder above it, nearest first. */
+export const upFrom = (folder: string): ReadonlyArray<string> =>
+  path.dirname(folder) === folder ? [folder] : [folder, ...upFrom(path.dirname(folder))]
+
+export const withSlashes = (file: string): string => file.split(path.sep).join("/")
