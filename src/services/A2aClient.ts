@@ -29,6 +29,7 @@ export class AgentError extends Schema.TaggedError<AgentError>()("AgentError", {
 export interface Outgoing {
   readonly text?: string
   readonly data?: Readonly<Record<string, unknown>>
+  readonly files?: ReadonlyArray<{ readonly mediaType: string; readonly base64: string }>
   /** From an earlier reply, to go on with that conversation. */
   readonly contextId?: string | undefined
   /** From an earlier reply whose `needsInput` was true. */
@@ -148,7 +149,8 @@ const sender = (client: Client, name: string): RemoteAgent["send"] =>
         taskId: message.taskId,
         parts: [
           ...(message.text === undefined ? [] : [{ text: message.text }]),
-          ...(message.data === undefined ? [] : [{ data: message.data }])
+          ...(message.data === undefined ? [] : [{ data: message.data }]),
+          ...(message.files ?? []).map(({ mediaType, base64 }) => ({ raw: base64, mediaType }))
         ]
       }
     })

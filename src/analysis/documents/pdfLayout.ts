@@ -1,0 +1,114 @@
+import { heading, table } from "./MarkdownWriter.ts"
+
+// A PDF holds only placed text, so its headings and tables are inferred from sizes and positions.
+
+export interface PlacedText {
+  readonly text: string
+  readonly x: number
+  readonly y: number
+  readonly width: number
+  readonly size: number
+}
+
+interface Cell {
+  text: string
+  readonly left: number
+  right: number
+}
+
+export interface Line {
+  readonly cells: Array<Cell>
+  readonly y: number
+  size: number
+}
+
+// In multiples of the font's size.
+const WORD_GAP = 0.15
+const COLUMN_GAP = 0.9
+const PARAGRAPH_GAP = 1.6
+const ROW_GAP = 4
+const HEADING_SIZE = 1.15
+const MAX_HEADING_CHARACTERS = 200
+const LIST_MARKER = /^(?:[•◦▪‣·*–\-\x7f\uf0b7]|\(?\w{1,3}[.)])$/
+
+/** Keeps the order in which the page was drawn, which for text in columns is the reading order. */
+export const linesOf = (pieces: ReadonlyArray<PlacedText>): Array<Line> => {
+  const lines: Array<Line> = []
+  for (const { text, x, y, width, size } of pieces) {
+    if (text.trim() === "") continue
+    const piece = { text, left: x, right: x + width }
+    const line = lines.at(-1)
+    const cell = line?.cells.at(-1)
+    if (line === undefined || cell === undefined || Math.abs(line.y - y) > Math.max(line.size, size) / 2) {
+      lines.push({ cells: [piece], y, size })
+      continue
+    }
+    const gap = (x - cell.right) / size
+    if (gap > COLUMN_GAP && !(line.cells.length === 1 && LIST_MARKER.test(cell.text))) line.cells.push(piece)
+    else {
+      cell.text += (Math.abs(gap) > WORD_GAP && !cell.text.endsWith(" ") ? " " : "") + text
+      cell.right = piece.right
+    }
+    if (text.length > cell.text.length / 2) line.size = size
+  }
+  return lines
+}
+
+const textOf = (line: Line) => line.cells.map((cell) => cell.text.trim()).join(" ")
+
+/** Gives the heading level of a line: sizes well above the commonest one are headings, the largest first. */
+export const headingLevels = (lines: ReadonlyArray<Line>): ((line: Line) => number | undefined) => {
+  const characters = new Map<number, number>()
+  for (const line of lines) {
+    const size = Math.round(line.size)
+    characters.set(size, (characters.get(size) ?? 0) + textOf(line).length)
+  }
+  const [body = 0] = [...characters].sort((a, b) => b[1] - a[1])[0] ?? []
+  const sizes = [...characters.keys()].filter((size) => size >= body * HEADING_SIZE).sort((a, b) => b - a)
+  return (line) =>
+    textOf(line).length > MAX_HEADING_CHARACTERS ? undefined : sizes.indexOf(Math.round(line.size)) + 1 || undefined
+}
+
+/** Columns are the stretches across the page that some row's cell covers. Undefined when the cells do not line up. */
+const asTable = (rows: ReadonlyArray<Line>): string | undefined => {
+  const columns: Array<{ left: number; right: number }> = []
+  for (const { left, right } of rows.flatMap((row) => row.cells).sort((a, b) => a.left - b.left)) {
+    const last = columns.at(-1)
+    if (last !== undefined && left <= last.right) last.right = Math.max(last.right, right)
+    else columns.push({ left, right })
+  }
+  if (rows.length < 2 || columns.length < 2) return undefined
+  return table(
+    rows.map((row) =>
+      columns.map(({ left, right }) =>
+        row.cells
+          .filter((cell) => cell.left >= left && cell.left <= right)
+          .map((cell) => cell.text)
+          .join(" ")
+      )
+    )
+  )
+}
+
+export const pageBlocks = (lines: ReadonlyArray<Line>, levelOf: (line: Line) => number | undefined): Array<string> => {
+  const groups: Array<{ kind: number | "row" | "text"; lines: Array<Line> }> = []
+  for (const line of lines) {
+    const group = groups.at(-1)
+    const above = group?.lines.at(-1)
+    const drop = Math.abs((above?.y ?? Infinity) - line.y) / line.size
+    // The second line of a wrapped cell starts to the right of the table's first column.
+    const wrapped =
+      group?.kind === "row" && drop < PARAGRAPH_GAP && startOf(line) > startOf(group.lines[0]) + 2 * line.size
+    const kind = line.cells.length > 1 || wrapped ? "row" : (levelOf(line) ?? "text")
+    if (group?.kind === kind && drop < (kind === "row" ? ROW_GAP : PARAGRAPH_GAP)) group.lines.push(line)
+    else groups.push({ kind, lines: [line] })
+  }
+  return groups.map(({ kind, lines: members }) => {
+    const text = members.map(textOf).join("\n")
+    if (kind !== "row") return kind === "text" ? text : heading(kind, text)
+    const level = members.length === 1 ? members.map(levelOf)[0] : undefined
+    return level === undefined ? (asTable(members) ?? text) : heading(level, text)
+  })
+}
+
+const startOf = (line: Line | undefined) => line?.cells[0]?.left ?? 0

@@ -1,0 +1,108 @@
+import { drawingBlocks } from "./drawing.ts"
+import { heading, link, picture, table } from "./MarkdownWriter.ts"
+import type { MarkdownWriter } from "./MarkdownWriter.ts"
+import { child, childrenOf, descendants, prefixed, textOf } from "./markup.ts"
+import type { Element } from "./markup.ts"
+import type { Part } from "./office.ts"
+import { listNumbering } from "./wordNumbering.ts"
+
+const valueAt = (element: Element | undefined, ...path: ReadonlyArray<string>) =>
+  prefixed(child(element, ...path), "val")
+
+const MAX_STYLE_CHAIN = 20
+const BODY_TEXT_LEVEL = 9
+
+/** Gives a paragraph's style and the styles that it is based on, nearest first. */
+const styleChains = (document: Part): ((paragraph: Element) => Array<Element>) => {
+  const styles = new Map(
+    Array.from(document.byType("styles")?.elements("style") ?? [], (style) => [prefixed(style, "styleId") ?? "", style])
+  )
+  return (paragraph) => {
+    const chain = [paragraph]
+    let style = styles.get(valueAt(paragraph, "pPr", "pStyle") ?? "")
+    while (style !== undefined && chain.push(style) < MAX_STYLE_CHAIN)
+      style = styles.get(valueAt(style, "basedOn") ?? "")
+    return chain
+  }
+}
+
+/** A built-in style has its English name in every language of Word, though its id is translated. */
+const headingLevel = (chain: ReadonlyArray<Element>): number | undefined => {
+  for (const style of chain) {
+    const name = /^(?:title|heading ([1-9]))$/i.exec(valueAt(style, "name") ?? "")
+    if (name !== null) return Number(name[1] ?? 1)
+    const outline = Number(valueAt(style, "pPr", "outlineLvl"))
+    if (outline >= 0) return outline < BODY_TEXT_LEVEL ? outline + 1 : undefined
+  }
+  return undefined
+}
+
+const CHARACTERS = new Map(Object.entries({ tab: "\t", br: "\n", cr: "\n", noBreakHyphen: "-" }))
+/** Properties, tracked deletions, and the second form of an object that is saved in two. */
+const UNSEEN = new Set(["pPr", "rPr", "del", "moveFrom", "Fallback"])
+
+const inlineText = (element: Element, part: Part): string => {
+  const { name } = element
+  if (name === "t") return textOf(element)
+  if (UNSEEN.has(name)) return ""
+  if (name === "footnoteReference" || name === "endnoteReference") {
+    return `[^${name === "endnoteReference" ? "e" : ""}${prefixed(element, "id")}]`
+  }
+  if (name === "drawing" || name === "pict") {
+    const boxes = descendants(element, "txbxContent").map((box) => plainText(box, part))
+    const oldPictures = descendants(element, "shape").map((shape) => picture(shape.attributes.alt))
+    const blocks = [...drawingBlocks(element, part), ...oldPictures, ...boxes].filter(Boolean)
+    return blocks.length === 0 ? "" : `\n\n${blocks.join("\n\n")}\n\n`
+  }
+  const text = childrenOf(element)
+    .map((node) => inlineText(node, part))
+    .join("")
+  return CHARACTERS.get(name) ?? (name === "hyperlink" ? link(text, part.target(prefixed(element, "id"))) : text)
+}
+
+const plainText = (container: Element, part: Part): string =>
+  descendants(container, "p")
+    .map((paragraph) => inlineText(paragraph, part).trim())
+    .join("\n")
+    .trim()
+
+const MAX_COLUMNS = 64
+const blanks = (count: number) => Array.from({ length: Math.min(MAX_COLUMNS, count || 0) }, () => "")
+
+const tableRows = (grid: Element, part: Part) =>
+  descendants(grid, "tr").map((row) => [
+    ...blanks(Number(valueAt(row, "trPr", "gridBefore"))),
+    ...descendants(row, "tc").flatMap((cell) => [
+      plainText(cell, part),
+      ...blanks(Number(valueAt(cell, "tcPr", "gridSpan")) - 1)
+    ])
+  ])
+
+export const writeDocument = (document: Part, out: MarkdownWriter): void => {
+  const chainOf = styleChains(document)
+  const nextMarker = listNumbering(document.byType("numbering"))
+  for (const block of document.elements("p", "tbl")) {
+    if (out.stopsHere()) return
+    if (block.name === "tbl") {
+      out.add(table(tableRows(block, document)))
+      continue
+    }
+    const chain = chainOf(block)
+    const listSetting = (name: string) => chain.map((style) => valueAt(style, "pPr", "numPr", name)).find(Boolean)
+    const depth = Number(listSetting("ilvl")) || 0
+    const marker = nextMarker(listSetting("numId") ?? "", depth)
+    const level = headingLevel(chain)
+    const text = inlineText(block, document).trim()
+    if (level !== undefined) out.add(heading(level, marker && marker !== "-" && text ? `${marker} ${text}` : text))
+    else if (marker) out.addItem(depth, marker, text)
+    else out.add(text)
+  }
+  for (const kind of ["footnote", "endnote"]) {
+    const notes = document.byType(`${kind}s`)
+    if (notes === undefined) continue
+    for (const note of notes.elements(kind)) {
+      const text = plainText(note, notes)
+      if (text !== "") out.add(`[^${kind === "endnote" ? "e" : ""}${prefixed(note, "id")}]: ${text}`)
+    }
+  }
+}

@@ -1,0 +1,16 @@
+import { homedir } from "node:os"
+import { testCommand } from "../evaluate/command.ts"
+import { runCommand } from "../runtime.ts"
+
+export const main = (program: string, args: ReadonlyArray<string>): void => {
+  const command = testCommand({
+    args,
+    cwd: process.cwd(),
+    home: homedir(),
+    environment: process.env,
+    stdout: process.stdout,
+    stderr: process.stderr,
+    documentWorker: new URL("./documents.worker.js", import.meta.url)
+  })
+  runCommand(program, command, args)
+}

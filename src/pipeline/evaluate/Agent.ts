@@ -1,0 +1,23 @@
+import type * as Effect from "effect/Effect"
+import type { Usage } from "../../domain/chat.ts"
+import type { ToolInvocation } from "../../domain/evaluate/report.ts"
+import type { PreparedFile } from "./prepareFiles.ts"
+
+/** All that happened while the agent answered one message. A failure is part of it, beside what came before. */
+export interface Reply {
+  /** Null when the agent gave none. */
+  readonly text: string | null
+  readonly errors: ReadonlyArray<string>
+  readonly warnings: ReadonlyArray<string>
+  /** The files as they were sent. */
+  readonly files: ReadonlyArray<PreparedFile>
+  /** Null for an agent whose tool calls cannot be seen. */
+  readonly invocations: ReadonlyArray<ToolInvocation> | null
+  readonly retrieved: ReadonlyArray<string>
+  readonly usage: ReadonlyArray<Usage>
+}
+
+export type Conversation = (input: string, files: ReadonlyArray<PreparedFile>) => Effect.Effect<Reply>
+
+/** The agent under test. Each call starts a conversation that shares nothing with the others. */
+export type Agent = () => Conversation

@@ -1,0 +1,40 @@
+import * as Effect from "effect/Effect"
+import { RunError } from "../../domain/evaluate/errors.ts"
+import type { RemoteTarget } from "../../domain/evaluate/suite.ts"
+import { AgentError, connect } from "../../services/A2aClient.ts"
+import type { Reply as A2aReply } from "../../services/A2aClient.ts"
+import type { Agent, Reply } from "./Agent.ts"
+import { userText } from "./prepareFiles.ts"
+
+/** An A2A agent as the agent under test. The turns of a case share one A2A context. */
+export const remoteAgent = Effect.fn("evaluate.connect")(function* (
+  { url, token }: RemoteTarget,
+  timeoutSeconds: number
+) {
+  const remote = yield* Effect.mapError(connect(url, { token }), ({ message }) => new RunError({ message }))
+  const onTimeout = () =>
+    new AgentError({ reason: "Failed", message: `The agent did not answer within ${timeoutSeconds} s.` })
+
+  const start: Agent = () => {
+    let last: A2aReply | undefined
+    return (input, files) => {
+      const unseen = { files, invocations: null, retrieved: [], usage: [], warnings: [] }
+      const message = {
+        text: userText(files, input),
+        files: files.flatMap(({ image }) => image ?? []),
+        contextId: last?.contextId,
+        taskId: last?.needsInput ? last.taskId : undefined
+      }
+      return remote.send(message).pipe(
+        Effect.timeoutFail({ duration: timeoutSeconds * 1000, onTimeout }),
+        Effect.tap((reply) => Effect.sync(() => (last = reply))),
+        Effect.match({
+          onSuccess: ({ text }): Reply => ({ ...unseen, text, errors: [] }),
+          onFailure: (error): Reply => ({ ...unseen, text: null, errors: [error.message] })
+        }),
+        Effect.withSpan("evaluate.runAgent")
+      )
+    }
+  }
+  return start
+})

@@ -1,0 +1,94 @@
+import { extname, join } from "node:path"
+import * as Effect from "effect/Effect"
+import { compare } from "../../analysis/evaluate/comparison.ts"
+import { problemLine } from "../../analysis/evaluate/reports/wording.ts"
+import { summarise } from "../../analysis/evaluate/results.ts"
+import { mapStrings } from "../../analysis/evaluate/secrets.ts"
+import { REPORT_VERSION } from "../../domain/evaluate/report.ts"
+import type { CaseResult, MetricResult, Report } from "../../domain/evaluate/report.ts"
+import type { Suite } from "../../domain/evaluate/suite.ts"
+import { version } from "../../domain/version.ts"
+import { writeAtomically } from "../../services/evaluate/files.ts"
+import type { Earlier } from "./select.ts"
+
+export interface FinishedCase {
+  readonly result: CaseResult
+  readonly metricsByRun: ReadonlyArray<ReadonlyArray<MetricResult>>
+}
+
+export interface RunRecord {
+  readonly startedAt: Date
+  /** In the file's order, with a hole for each case that has not finished. */
+  readonly finished: Array<FinishedCase | undefined>
+  readonly warnings: Array<string>
+}
+
+export const buildReport = (suite: Suite, record: RunRecord, baseline: Earlier | undefined): Report => {
+  const finished = record.finished.filter((one) => one !== undefined)
+  const results = finished.map(({ result }) => result)
+  return {
+    agent_name: suite.conceal(suite.name),
+    agent_config_path: suite.file,
+    timestamp: record.startedAt.toISOString(),
+    holodeck_version: version,
+    environment: { node_version: process.version, os: process.platform },
+    summary: summarise(
+      results,
+      finished.flatMap(({ metricsByRun }) => metricsByRun)
+    ),
+    results,
+    report_version: REPORT_VERSION,
+    interrupted: finished.length < suite.cases.length,
+    warnings: [...suite.warnings.map(problemLine), ...record.warnings],
+    comparison: baseline === undefined ? null : compare(baseline.file, baseline.results, results)
+  }
+}
+
+export const FORMATS = ["json", "markdown", "junit", "html"] as const
+export type Format = (typeof FORMATS)[number]
+
+const EXTENSIONS: Readonly<Record<string, Format>> = {
+  ".md": "markdown",
+  ".markdown": "markdown",
+  ".xml": "junit",
+  ".html": "html",
+  ".htm": "html"
+}
+
+export const formatFor = (path: string): Format => EXTENSIONS[extname(path).toLowerCase()] ?? "json"
+
+/** JSON leaves C1 controls and the marks that reorder text as they are, and a terminal would act on them. */
+const toJson = (value: unknown) =>
+  `${JSON.stringify(value, null, 2).replace(/[\x7f-\x9f\u202a-\u202e\u2066-\u2069]/g, (mark) => `\\u${mark.charCodeAt(0).toString(16).padStart(4, "0")}`)}\n`
+
+export const render = (report: Report, format: Format): Effect.Effect<string> =>
+  Effect.promise(async () => {
+    if (format === "markdown")
+      return (await import("../../analysis/evaluate/reports/markdown.ts")).markdownReport(report)
+    if (format === "junit") return (await import("../../analysis/evaluate/reports/junit.ts")).junitReport(report)
+    if (format === "html") return (await import("../../analysis/evaluate/reports/html.ts")).htmlReport(report)
+    return toJson(report)
+  })
+
+const MAX_SLUG = 80
+
+/** Keeps the run as results/<agent>/<time>.json beside the agent file. Windows allows no colon in a name. */
+export const saveRun = (suite: Suite, report: Report, args: ReadonlyArray<string>) => {
+  const slug =
+    report.agent_name
+      .toLowerCase()
+      .match(/[a-z0-9]+/g)
+      ?.join("-")
+      .slice(0, MAX_SLUG) ?? "agent"
+  const path = join(suite.folder, "results", slug, `${report.timestamp.replaceAll(":", "-")}.json`)
+  const { agent } = suite
+  const metadata = {
+    holodeck_version: version,
+    cli_args: args,
+    model: "model" in agent ? { provider: agent.model.provider, name: agent.model.name } : null,
+    target: "url" in agent ? agent.url : null
+  }
+  return writeAtomically(path, toJson({ report, metadata: mapStrings(metadata, suite.conceal) })).pipe(
+    Effect.mapBoth({ onSuccess: () => path, onFailure: ({ message }) => `${path} ${message}` })
+  )
+}

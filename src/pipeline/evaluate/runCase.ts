@@ -1,0 +1,129 @@
+import * as Clock from "effect/Clock"
+import * as Effect from "effect/Effect"
+import { unfenced } from "../../analysis/evaluate/json.ts"
+import { toCaseResult, toTokenUsage } from "../../analysis/evaluate/results.ts"
+import type { PlayedTurn } from "../../analysis/evaluate/results.ts"
+import type { TurnResult } from "../../domain/evaluate/report.ts"
+import type { Exchange, Suite, TestCase } from "../../domain/evaluate/suite.ts"
+import type { Agent, Conversation } from "./Agent.ts"
+import { checkTools } from "./checkTools.ts"
+import { prepareFiles } from "./prepareFiles.ts"
+import { score } from "./score.ts"
+import { timed } from "./timed.ts"
+
+/** What the turns of one case share. */
+interface Session {
+  readonly suite: Suite
+  readonly testCase: TestCase
+  readonly say: Conversation
+  readonly retrieved: Set<string>
+  readonly fileTexts: Array<string>
+  unanswered: number
+  /** Why no further turn is played. */
+  ended?: string
+}
+
+const MAX_UNANSWERED = 2
+
+const unplayed = (exchange: Exchange, turnIndex: number): TurnResult => ({
+  turn_index: turnIndex,
+  input: exchange.input,
+  response: null,
+  ground_truth: exchange.groundTruth ?? null,
+  expected_tools: exchange.expectedTools ?? null,
+  tool_calls: [],
+  tool_invocations: [],
+  tools_matched: null,
+  arg_match_details: null,
+  metric_results: [],
+  passed: false,
+  execution_time_ms: 0,
+  token_usage: null,
+  errors: [],
+  skipped: false,
+  grader_details: null
+})
+
+const withoutReply = (result: TurnResult): PlayedTurn => ({ result, files: [], usage: [], warnings: [] })
+
+/** Prepare files, run the agent, check tools, score. */
+const playTurn = Effect.fnUntraced(function* (session: Session, exchange: Exchange, turnIndex: number) {
+  const { suite, testCase } = session
+  const attached = exchange.files.length === 0 ? [] : yield* prepareFiles(suite, exchange.files)
+  const reply = yield* session.say(exchange.input, attached)
+  const tools = yield* checkTools(exchange.expectedTools, reply.invocations)
+
+  for (const chunk of reply.retrieved) session.retrieved.add(chunk)
+  session.fileTexts.push(...reply.files.flatMap(({ report, image }) => (image ? [] : report.markdown_content || [])))
+  const response = reply.text !== null && suite.replyFormat ? unfenced(reply.text) : reply.text
+  const invocations = reply.invocations ?? []
+  const retrieved = exchange.retrievalContext?.length ? exchange.retrievalContext : [...session.retrieved]
+  const scores =
+    response === null
+      ? undefined
+      : yield* score({ testCase, turnIndex, exchange, response, invocations, retrieved, fileTexts: session.fileTexts })
+
+  session.unanswered = response === null ? session.unanswered + 1 : 0
+  if (session.unanswered >= MAX_UNANSWERED) session.ended = "the agent failed twice in a row"
+  if (scores?.endsCase) session.ended = "a metric with `fail_on_error` broke"
+
+  const misfit = response === null ? undefined : suite.replyFormat?.check(response)
+  const errors = [
+    ...reply.files.flatMap(({ report }) => report.error ?? []),
+    ...reply.errors,
+    ...(misfit === undefined ? [] : [`The reply does not fit \`response_format\`: ${misfit}.`])
+  ]
+  const unchecked =
+    reply.invocations === null && exchange.expectedTools?.length
+      ? ["`expected_tools` was not checked, as A2A does not show an agent's tool calls."]
+      : []
+  return {
+    result: {
+      ...unplayed(exchange, turnIndex),
+      ...tools,
+      response,
+      tool_calls: invocations.map(({ name }) => name),
+      tool_invocations: invocations,
+      metric_results: scores?.results ?? [],
+      passed: errors.length === 0 && tools.tools_matched !== false && scores?.passed === true,
+      token_usage: toTokenUsage(reply.usage),
+      errors,
+      grader_details: scores?.graderDetails ?? null
+    },
+    files: reply.files.map(({ report }) => report),
+    usage: reply.usage,
+    warnings: [
+      ...reply.files.flatMap(({ warnings }) => warnings),
+      ...reply.warnings,
+      ...unchecked,
+      ...(scores?.warnings ?? [])
+    ]
+  } satisfies PlayedTurn
+})
+
+/** Plays a case's turns in one conversation. Whatever goes wrong is part of the result. */
+export const runCase = Effect.fn("evaluate.case")(function* (suite: Suite, agent: Agent, testCase: TestCase) {
+  const session: Session = { suite, testCase, say: agent(), retrieved: new Set(), fileTexts: [], unanswered: 0 }
+  const played: Array<PlayedTurn> = []
+  for (const [index, exchange] of testCase.exchanges.entries()) {
+    if (session.ended !== undefined) {
+      played.push(
+        withoutReply({ ...unplayed(exchange, index), skipped: true, errors: [`Skipped, as ${session.ended}.`] })
+      )
+      continue
+    }
+    const [turn, millis] = yield* playTurn(session, exchange, index).pipe(
+      Effect.catchAllDefect((defect) =>
+        Effect.succeed(
+          withoutReply({
+            ...unplayed(exchange, index),
+            errors: [`An internal error stopped this case: ${String(defect)}`]
+          })
+        )
+      ),
+      timed
+    )
+    played.push({ ...turn, result: { ...turn.result, execution_time_ms: millis } })
+  }
+  return toCaseResult(testCase, played, new Date(yield* Clock.currentTimeMillis).toISOString())
+})
