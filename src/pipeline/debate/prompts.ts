@@ -12,7 +12,7 @@ import system from "../../../prompts/debate/system.md"
 import { isPoint } from "../../analysis/debate/blocks.ts"
 import { type Flaw, MISSING } from "../../analysis/debate/check.ts"
 import { labelOf } from "../../analysis/debate/layout.ts"
-import { excerpt } from "../../analysis/debate/words.ts"
+import { coverage, excerpt } from "../../analysis/debate/words.ts"
 import { asData, fill } from "../../analysis/prompt.ts"
 import type { Message } from "../../domain/chat.ts"
 import { type Brief, type Length, SLOTS, type Slot, type Stance, TARGET_WORDS } from "../../domain/debate.ts"
@@ -20,10 +20,11 @@ import { type Brief, type Length, SLOTS, type Slot, type Stance, TARGET_WORDS } 
 const EXAMPLE_MOTION = "Museums should stay open late"
 const OPPONENT_CHARACTERS = 6_000
 
-/** What no speech may recite. */
-export const INSTRUCTIONS = [system, speech, rebuttal, defence, earlier, reason, repair, examplePro, exampleCon].join(
-  "\n"
-)
+/** What no speech may recite. The example is fair to use only on its own subject. */
+export const instructionsFor = ({ topic }: Brief): string => {
+  const examples = coverage(EXAMPLE_MOTION, topic) > 0.5 ? [] : [examplePro, exampleCon]
+  return [system, speech, rebuttal, defence, earlier, reason, repair, ...examples].join("\n")
+}
 
 const DEPTH: Readonly<Record<Length, string>> = {
   short: "",
@@ -104,14 +105,15 @@ export const repairMessages = (brief: Brief, before: ReadonlyArray<string>, slot
   )
 }
 
-/** Asks only for the reason that a point lacks, which is quicker and surer than a new point. */
-export const reasonMessages = (brief: Brief, slot: Slot, claim: string): Array<Message> => {
-  const ask = (topic: string, text: string, part: string) =>
-    fill(reason, { motion: asData("motion", topic), claim: asData("claim", text), stance: brief.stance, part })
-  const [, shownClaim = "", shownReason = ""] = /— (.*?), (because .*?\.)/.exec(exampleFor(brief).given) ?? []
-  return afterExample(
-    ask(EXAMPLE_MOTION, `${shownClaim}.`, "point"),
-    shownReason,
-    ask(brief.topic, claim, nameOf(slot))
-  )
+/**
+ * Asks only for the reason that a point lacks, which is quicker and surer than a new point. It shows our position and
+ * not the motion, because a small model gives reasons for whichever it sees.
+ */
+export const reasonMessages = (brief: Brief, position: string, slot: Slot, claim: string): Array<Message> => {
+  const ask = (held: string, text: string, part: string) =>
+    fill(reason, { position: asData("position", held), claim: asData("claim", text), stance: brief.stance, part })
+  const { given } = exampleFor(brief)
+  const [, shownClaim = "", shownReason = ""] = /— (.*?), (because .*?\.)/.exec(given) ?? []
+  const shown = ask(given.slice(0, given.indexOf("\n")), `${shownClaim}.`, "point")
+  return afterExample(shown, shownReason, ask(position, claim, nameOf(slot)))
 }

@@ -11,7 +11,7 @@ import { type Brief, SLOTS, type Section, type Slot, TARGET_WORDS } from "../../
 import { InvalidOutput, InvalidRequest, ModelError } from "../../domain/errors.ts"
 import { Model } from "../../services/model/Model.ts"
 import { Moderator } from "./Moderator.ts"
-import { INSTRUCTIONS, nameOf, reasonMessages, repairMessages, speechMessages } from "./prompts.ts"
+import { instructionsFor, nameOf, reasonMessages, repairMessages, speechMessages } from "./prompts.ts"
 
 const DRAFTS = 2
 const REWRITES = 2
@@ -70,7 +70,7 @@ export const writeSpeech = Effect.fn("debate.write")(function* (
   release: (section: Section) => Effect.Effect<void>
 ) {
   const moderator = yield* Moderator
-  const check = checkFor(brief, INSTRUCTIONS)
+  const check = checkFor(brief, instructionsFor(brief))
   const words = TARGET_WORDS[brief.length]
   const sections: Array<Section> = []
   const blocks = new Map<Slot, Block>()
@@ -150,14 +150,14 @@ export const writeSpeech = Effect.fn("debate.write")(function* (
 
   const repair = Effect.fn("debate.repair")(function* (slot: Slot) {
     const broken = blocks.get(slot)
+    const before = sections.map((section) => renderSection(section, brief.stance))
     const isBroken = () => SLOTS[sections.length] === slot
     const gap = broken && flaws.get(slot) === NO_REASON ? gapIn(broken) : undefined
     if (gap !== undefined) {
-      const reply = yield* askAgain(slot, reasonMessages(brief, slot, gap.claim))
+      const reply = yield* askAgain(slot, reasonMessages(brief, before[0] ?? "", slot, gap.claim))
       const [reason = ""] = sentencesOf(oneLine(reply.body))
       yield* offer(/^because /i.test(reason) ? { ...reply, body: gap.filled(reason) } : reply, true)
     }
-    const before = sections.map((section) => renderSection(section, brief.stance))
     for (let attempt = 0; attempt < REWRITES && isBroken(); attempt++) {
       yield* offer(yield* askAgain(slot, repairMessages(brief, before, slot, flaws.get(slot) ?? MISSING)), true)
     }

@@ -7,11 +7,12 @@ import { renderSpeech } from "../../../src/analysis/debate/layout.ts"
 import { briefFor } from "../../../src/analysis/debate/memory.ts"
 import { harmInMotion } from "../../../src/analysis/debate/safety.ts"
 import { sourcesUsed } from "../../../src/analysis/debate/sources.ts"
-import { INSTRUCTIONS } from "../../../src/pipeline/debate/prompts.ts"
+import { instructionsFor } from "../../../src/pipeline/debate/prompts.ts"
 import { speech } from "../../support/speech.ts"
 
 const brief = (ask = {}) =>
   Option.getOrThrow(briefFor({ topic: "Voting should be compulsory", stance: "Pro", ...ask }, undefined))
+const INSTRUCTIONS = instructionsFor(brief())
 const check = (slot, reply, ask?) => checkFor(brief(ask), INSTRUCTIONS)(blockFor(slot, reply), [])
 /** The text that goes out, or the flaw. */
 const outcome = (slot, reply, ask?) => Either.merge(Either.map(check(slot, reply, ask), ({ text }) => text))

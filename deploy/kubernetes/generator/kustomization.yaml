@@ -1,0 +1,9 @@
+apiVersion: kustomize.config.k8s.io/v1beta1
+kind: Kustomization
+resources: [../agent]
+nameSuffix: -generator
+labels:
+  - pairs:
+      app.kubernetes.io/name: purple-agent
+      app.kubernetes.io/component: tests
+    includeSelectors: true
