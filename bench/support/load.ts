@@ -1,4 +1,5 @@
 import { request } from "node:http"
+import { messageOf } from "../../test/support/httpClient.ts"
 
 export interface Timed {
   /** 0 when no answer came. */
@@ -46,3 +47,15 @@ export const against = (label: string, figure: string, target: string, met: bool
   console.log(`${label}: ${figure} (target: ${target}${met ? "" : "; MISSED"})`)
   if (!met) process.exitCode = 1
 }
+
+/** The body of an A2A 0.3 `message/send`. */
+export const sendBody = (content: unknown, blocking = true) => ({
+  jsonrpc: "2.0",
+  id: 1,
+  method: "message/send",
+  params: { message: messageOf(content), configuration: { blocking } }
+})
+
+/** How often each value occurs, as "3 a, 1 b". */
+export const tally = (values: ReadonlyArray<unknown>) =>
+  [...new Set(values)].map((value) => `${values.filter((each) => each === value).length} ${String(value)}`).join(", ")

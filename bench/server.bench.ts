@@ -1,0 +1,116 @@
+// The offline server: start-up, latency, refusals, memory, and how time grows with the spec.
+import { against, inParallel, percentile, sendBody, tally, timedPost } from "./support/load.ts"
+import { residentMegabytes, withServer } from "./support/server.ts"
+import { sharedTasks, withoutShared } from "./support/shared.ts"
+
+const offline = { env: { PURPLE_STRATEGY: "offline" } }
+const p95 = (replies) =>
+  percentile(
+    replies.map((reply) => reply.millis),
+    0.95
+  )
+const repeat = (count: number, make: (index: number) => string) =>
+  Array.from({ length: count }, (_, index) => make(index)).join("")
+
+const SHAPES = {
+  functions: (count) => ({
+    track: "tdd",
+    spec: repeat(count, (n) => `def add_${n}(a):\n    """\n    >>> add_${n}(1)\n    ${n + 1}\n    """\n\n`)
+  }),
+  examples: (count) => ({
+    track: "tdd",
+    spec: `def double(a):\n    """\n${repeat(count, (n) => `    >>> double(${n})\n    ${2 * n}\n`)}    """\n`
+  }),
+  scenarios: (count) => ({
+    track: "bdd",
+    spec: `Feature: Doubling\n${repeat(count, (n) => `  Scenario: ${n}\n    Given the function f\n    When called with ${n}\n    Then the result should be ${2 * n}\n`)}`
+  })
+}
+
+const startUp = async () => {
+  const seconds = await inParallel(5, 1, () =>
+    withServer(offline, (server) => server.metric("process_cpu_seconds_total"))
+  )
+  const median = percentile(seconds, 0.5)
+  against(
+    "CPU until the first answer from /metrics, median of 5 starts",
+    `${median.toFixed(2)} s`,
+    "0.6 s",
+    median <= 0.6
+  )
+}
+
+const latency = async (server, name: string, requests) => {
+  const post = (index: number) => timedPost(`${server.url}/generate-tests`, requests[index % requests.length])
+  const first = await inParallel(requests.length, 1, post)
+  const warm = (await inParallel(requests.length * 3, 1, post)).filter((reply) => reply.status === 200)
+  const figure = `${p95(warm).toFixed(1)} ms over ${warm.length} answers; ${p95(first).toFixed(1)} ms on the first pass`
+  against(`Offline request at p95, ${name}`, figure, "20 ms", p95(warm) <= 20)
+}
+
+const refusals = async (server) => {
+  const bodies = {
+    "not JSON": "{",
+    "unknown track": { spec: "def f(): ...", track: "none" },
+    "no function": { spec: "x = 1", track: "tdd" },
+    "spec too long": { spec: "#".repeat(100_001), track: "tdd" }
+  }
+  for (const [name, body] of Object.entries(bodies)) {
+    const replies = await inParallel(500, 1, () => timedPost(`${server.url}/generate-tests`, body))
+    const refused = replies.every(({ status }) => status === 400 || status === 413)
+    against(`Refusal at p95, ${name}`, `${p95(replies).toFixed(1)} ms`, "5 ms", refused && p95(replies) <= 5)
+  }
+}
+
+const scaling = async (server) => {
+  for (const [shape, make] of Object.entries(SHAPES)) {
+    // In turns, so that a busy moment slows both alike.
+    const requests = [make(90), make(900)]
+    const replies = await inParallel(22, 1, (index) => timedPost(`${server.url}/generate-tests`, requests[index % 2]))
+    const [short, long] = [0, 1].map((side) =>
+      percentile(
+        replies.filter((_, index) => index % 2 === side).map((reply) => reply.millis),
+        0.5
+      )
+    )
+    const figure = `${(long / short).toFixed(1)} times as long (${short.toFixed(0)} and ${long.toFixed(0)} ms)`
+    against(
+      `900 ${shape} against 90`,
+      figure,
+      "about 10",
+      replies.every(({ status }) => status === 200) && long / short <= 12
+    )
+  }
+}
+
+const memory = async (server, requests) => {
+  const replies = await inParallel(10_000, 5, async (index) => {
+    const request = requests[(index >> 1) % requests.length]
+    const reply = await (index % 2 === 0
+      ? timedPost(`${server.url}/generate-tests`, request)
+      : timedPost(server.url, sendBody(request)))
+    return index % 2 === 0 ? reply.status : JSON.parse(reply.text).result.status.state
+  })
+  const megabytes = await residentMegabytes(server)
+  against(
+    `Resident after 10,000 requests, half of them A2A (${tally(replies)})`,
+    `${megabytes.toFixed(0)} MB`,
+    "200 MB",
+    megabytes < 200
+  )
+}
+
+export const run = async () => {
+  await startUp()
+  if (withoutShared()) return
+  const [tdd, bdd] = ["humaneval-tdd", "humaneval-bdd"].map((name) =>
+    sharedTasks(name).map(({ spec, track }) => ({ spec, track }))
+  )
+  await withServer(offline, async (server) => {
+    await latency(server, "humaneval-tdd", tdd)
+    await latency(server, "humaneval-bdd", bdd)
+    await refusals(server)
+    await scaling(server)
+  })
+  await withServer(offline, (server) => memory(server, [...tdd, ...bdd]))
+}
