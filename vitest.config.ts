@@ -14,6 +14,11 @@ export default defineConfig({
     // Many tests start real programs; these only stop a hung one.
     testTimeout: 120_000,
     hookTimeout: 600_000,
-    coverage: { provider: "v8", include: ["src/**/*.ts"], reporter: ["text-summary", "json-summary"] }
+    coverage: {
+      provider: "v8",
+      include: ["src/**/*.ts"],
+      reporter: ["text-summary", "json-summary"],
+      thresholds: { lines: 80 }
+    }
   }
 })

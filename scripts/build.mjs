@@ -1,3 +1,4 @@
+import { execFileSync } from "node:child_process"
 import { chmodSync, readFileSync, readdirSync, rmSync } from "node:fs"
 import { basename } from "node:path"
 import { build } from "esbuild"
@@ -13,6 +14,7 @@ await build({
   entryPoints: [
     { in: "src/cli/purple.ts", out: "purple" },
     { in: "src/cli/holodeck.ts", out: "holodeck" },
+    { in: "src/cli/api.ts", out: "api" },
     ...workers.map((path) => ({ in: `src/${path}`, out: basename(path, ".ts") }))
   ],
   outdir: "dist",
@@ -30,3 +32,7 @@ await build({
   logLevel: "warning"
 })
 for (const program of Object.values(manifest.bin)) chmodSync(program, 0o755)
+
+// The API's declarations name no other file, so they are emitted alone; `npm run typecheck` does the checking.
+const emit = "--ignoreConfig --noCheck --noResolve --declaration --emitDeclarationOnly --outDir dist src/cli/api.ts"
+execFileSync(process.execPath, ["node_modules/typescript/bin/tsc", ...emit.split(" ")], { stdio: ["ignore", 2, 2] })
