@@ -1,5 +1,5 @@
 import { isImport } from "./names.ts"
-import { STDLIB_MODULES, USUAL_HOMES } from "./stdlib.ts"
+import { STDLIB_MODULES, USUAL_HOMES, words } from "./stdlib.ts"
 import { field, type Node } from "./syntax.ts"
 
 /** One imported name: `import module as alias`, or with `name`, `from module import name as alias`. */
@@ -39,6 +39,19 @@ export const usualImport = (name: string): Import | undefined => {
   if (name === "mock") return { module: "unittest", name }
   const module = USUAL_HOMES.get(name)
   return module === undefined ? undefined : { module, name }
+}
+
+/** Modules with a member of their own name, which is what a call of that name means. */
+const SELF_NAMED = words("array bisect copy datetime fnmatch glob pprint random")
+const DATETIME_CLASS = /\bdatetime\.(?!(date|time|datetime|timedelta|timezone|tzinfo|UTC|M(IN|AX)YEAR)\b)\w/
+
+/** As `usualImport`, judged by how `code` uses the name: a lone `string` or `queue` is a missing variable. */
+export const missingImport = (name: string, code: string): Import | undefined => {
+  if (!STDLIB_MODULES.has(name)) return usualImport(name)
+  const appears = (pattern: string): boolean => new RegExp(`(?<![\\w.])${pattern}`).test(code)
+  if (SELF_NAMED.has(name) && (appears(`${name}\\(`) || (name === "datetime" && DATETIME_CLASS.test(code))))
+    return { module: name, name }
+  return appears(`${name}\\.`) || appears(`\\w+\\.(setattr|object)\\(\\s*${name},`) ? { module: name } : undefined
 }
 
 /** Where the code under test is imported from. */

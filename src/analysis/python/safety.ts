@@ -26,6 +26,8 @@ const HARMLESS_MEMBERS = words(`os.sep os.linesep os.pathsep os.fspath os.PathLi
   socket.gaierror logging.DEBUG logging.INFO logging.WARNING logging.ERROR logging.CRITICAL logging.getLogger
   codecs.encode codecs.decode xml.etree.ElementTree.fromstring xml.etree.ElementTree.tostring`)
 
+const HARMLESS_CONSTANT = /^(socket\.(AF|SOCK|IPPROTO)_|os\.(O|SEEK|EX)_|signal\.SIG)[A-Z\d_]+$/
+
 /** Dangerous members of harmless modules. */
 const DANGEROUS_MEMBERS = words(`pytest.main pytest.console_main pytest.exit pytest.importorskip pytest.Pytester
   unittest.main unittest.TestLoader unittest.defaultTestLoader unittest.loader operator.attrgetter operator.methodcaller
@@ -65,7 +67,7 @@ const prefixes = (path: string): Array<string> =>
 const isHarmless = (path: string, allowed: Allowed): boolean => {
   const home = packageOf(path)
   if (prefixes(path).some((prefix) => DANGEROUS_MEMBERS.has(prefix))) return false
-  if (prefixes(path).some((prefix) => HARMLESS_MEMBERS.has(prefix))) return true
+  if (HARMLESS_CONSTANT.test(path) || prefixes(path).some((prefix) => HARMLESS_MEMBERS.has(prefix))) return true
   // `typing.sys` and `uuid.os` are modules in their own right.
   if (HARMLESS_MODULES.has(home))
     return !path.split(".").some((name) => /^_[^_]/.test(name) || (name !== home && isRiskyModule(name)))

@@ -1,16 +1,19 @@
 import type { Warning } from "../../domain/testgen.ts"
 import { type Example, isExample, type Unreadable } from "../examples/Example.ts"
 import { readExamples } from "../examples/readExamples.ts"
-import { excerpt, uniqueNames } from "../python/strings.ts"
+import { boundName, type Import, importStatement, isStdlib } from "../python/imports.ts"
+import { excerpt, stringLiteral, uniqueNames } from "../python/strings.ts"
 import type { PythonTools } from "../python/syntax.ts"
 import type { Spec, Target } from "../spec/Spec.ts"
-import { type Piece, resolve, subjectNames } from "./resolve.ts"
+import { type Piece, resolve, SUBJECT, subjectNames } from "./resolve.ts"
 import { stemOf, synchronous, testFunction } from "./testFunctions.ts"
 
 export interface ExampleTest extends Piece {
   readonly name: string
   readonly target: Target
   readonly example: Example
+  /** It needs a package that the module does not, and is skipped where that is not installed. */
+  readonly optional: boolean
 }
 
 export interface ExampleTests {
@@ -35,6 +38,15 @@ const warningsFor = (unreadable: ReadonlyArray<Unreadable>): Array<Warning> => {
 
 const scenarioOf = ({ scenario, claim }: Example): string | undefined =>
   scenario ?? (/^[\w.]+\((\[\]|""|''|\{\}|\(\))\)$/.test(claim?.actual.text ?? "") ? "empty_input" : undefined)
+
+const isExtra = (spec: Spec, item: Import): boolean =>
+  !isStdlib(item) &&
+  ![SUBJECT, "pytest"].includes(item.module) &&
+  spec.imports.get(boundName(item))?.module !== item.module
+
+/** At the top of the file, a package that is missing would fail every test. */
+const importOrSkip = (item: Import): string =>
+  `pytest.importorskip(${stringLiteral(item.module)})\n${importStatement(item)}\n`
 
 /** One test for each example that checks a target. */
 export const exampleTests = (python: PythonTools, spec: Spec): ExampleTests => {
@@ -72,7 +84,18 @@ export const exampleTests = (python: PythonTools, spec: Spec): ExampleTests => {
     const scenario = scenarioOf(example)
     if (scenario === undefined) counts.set(target, (counts.get(target) ?? 0) + 1)
     const name = unique(`test_${stemOf(target)}_${scenario ?? `example_${counts.get(target)}`}`)
-    return [{ name, target, example, imports, code: python.format(`${testFunction(name, body)}\n`).trimEnd() }]
+    const extras = imports.filter((item) => isExtra(spec, item))
+    const code = python.format(`${testFunction(name, [...extras.map(importOrSkip), body].join("\n"))}\n`).trimEnd()
+    return [
+      {
+        name,
+        target,
+        example,
+        code,
+        imports: imports.filter((item) => !extras.includes(item)),
+        optional: extras.length > 0
+      }
+    ]
   })
   return { tests, warnings: warningsFor(unreadable) }
 }

@@ -1,5 +1,5 @@
 // Where the names in generated code come from. Imports are never copied: they are derived from what the code uses.
-import { boundName, type Import, usualImport } from "../python/imports.ts"
+import { boundName, type Import, missingImport } from "../python/imports.ts"
 import { namesIn } from "../python/names.ts"
 import { BUILTINS } from "../python/stdlib.ts"
 import type { PythonTools } from "../python/syntax.ts"
@@ -15,13 +15,13 @@ export interface Piece {
 }
 
 /** The imports that give `name` its meaning: those that were written, else the spec's, else the usual one. */
-export const importsFor = (spec: Spec, written: ReadonlyArray<Import>, name: string): Array<Import> => {
-  const own = written.filter((item) => boundName(item) === name)
+const importsFor = (spec: Spec, piece: Piece, name: string): Array<Import> => {
+  const own = piece.imports.filter((item) => boundName(item) === name)
   if (own.length > 0) return own
   const theirs = spec.imports.get(name)
   // A relative import works only inside the package, but the module has the name too.
   if (spec.definitions.has(name) || theirs?.module.startsWith(".")) return [{ module: SUBJECT, name }]
-  return [theirs ?? usualImport(name) ?? []].flat()
+  return [theirs ?? missingImport(name, piece.code) ?? []].flat()
 }
 
 export interface Resolved extends Piece {
@@ -47,7 +47,7 @@ export const resolve = <P extends Piece>(
       ? namesIn(python.parse(piece.code).root)
       : undefined
     for (const name of hiding) if (mentioned?.has(name)) free.add(name)
-    const found = [...free].map((name) => ({ name, imports: importsFor(spec, piece.imports, name) }))
+    const found = [...free].map((name) => ({ name, imports: importsFor(spec, piece, name) }))
     const unknown = found.filter(({ imports }) => imports.length === 0).map(({ name }) => name)
     return { ...piece, imports: found.flatMap(({ imports }) => imports), unknown }
   })

@@ -1,13 +1,87 @@
-import type { ModelTest } from "../modelTests/separateTests.ts"
-import type { PythonTools } from "../python/syntax.ts"
+// Tests whose expected values nobody wrote: on inputs near the examples, the module must return what all witnesses do.
+import { type Argument, literalArguments } from "../inputs/calls.ts"
+import { deriveInputs } from "../inputs/deriveInputs.ts"
+import { sourceOfValue, tupleOf } from "../inputs/Value.ts"
+import { limitsOf } from "../modelTests/inDomain.ts"
+import { argumentsOf, calleeOf } from "../python/names.ts"
+import { stringLiteral, uniqueNames } from "../python/strings.ts"
+import { field, isAsync, type Node, type PythonTools } from "../python/syntax.ts"
 import type { Target } from "../spec/Spec.ts"
+import { isClass } from "../spec/targets.ts"
 import type { ExampleTest } from "../suite/exampleTests.ts"
-import type { Piece } from "../suite/resolve.ts"
+import { type Piece, SUBJECT } from "../suite/resolve.ts"
+import { stemOf } from "../suite/testFunctions.ts"
+
+/** More find no more faults, and each is one more chance to meet a misreading that the witnesses share. */
+const MAX_INPUTS = 8
+const MAX_ARGUMENTS = 8
+
+/** One way of calling the target, such as `list(chunks(items, size=size))`, and the examples that use it. */
+interface Form {
+  readonly wrapper: string | undefined
+  readonly calls: Array<ReadonlyArray<Argument>>
+}
+
+const formsOf = (target: Target, expressions: ReadonlyArray<Node>): Array<Form> => {
+  const forms = new Map<string, Form>()
+  for (const expression of expressions) {
+    const [inner, ...others] = argumentsOf(expression)
+    const wrapper =
+      calleeOf(expression) !== target.name &&
+      /^(list|tuple|sorted|set|dict)$/.test(calleeOf(expression)) &&
+      others.length === 0
+        ? calleeOf(expression)
+        : undefined
+    const given = literalArguments(target, wrapper === undefined ? expression : (inner ?? expression))
+    if (given === undefined || given.length === 0 || given.length > MAX_ARGUMENTS) continue
+    const key = [wrapper, ...given.map(({ name, byKeyword }) => `${name} ${byKeyword}`)].join()
+    if (!forms.has(key)) forms.set(key, { wrapper, calls: [] })
+    forms.get(key)?.calls.push(given)
+  }
+  return [...forms.values()].toSorted((a, b) => b.calls.length - a.calls.length).slice(0, 2)
+}
+
+export interface Naming {
+  readonly panel: string
+  readonly unique: (wanted: string) => string
+}
+
+const testOf = (python: PythonTools, target: Target, { wrapper, calls }: Form, { panel, unique }: Naming): Piece => {
+  const local = uniqueNames([target.name, "request", "expected", "pytest", "self", wrapper ?? ""])
+  const variables = (calls[0] ?? []).map((argument) => ({ ...argument, variable: local(argument.name) }))
+  const list = variables.map(({ variable }) => variable).join(", ")
+  const call = `${target.name}(${variables.map(({ name, byKeyword, variable }) => (byKeyword ? `${name}=${variable}` : variable)).join(", ")})`
+  const actual = wrapper === undefined ? call : `${wrapper}(${call})`
+  const rows = calls
+    .map((given) => given.map(({ value }) => sourceOfValue(value)))
+    .map((row) => (row.length === 1 ? row.join() : tupleOf(row)))
+  const code = `@pytest.mark.parametrize(${stringLiteral(list)}, [${rows.join(", ")}])
+def ${unique(`test_${stemOf(target)}_agrees_with_witnesses`)}(${list}):
+    expected = ${panel}.agreed(lambda ${list}: ${actual}, ${list})
+    assert ${actual} == expected
+`
+  return { code: python.format(code).trimEnd(), imports: [{ module: SUBJECT, name: target.name }] }
+}
+
 export const agreementTests = (
-  _p: PythonTools,
-  _t: Target,
-  _e: ReadonlyArray<ExampleTest>,
-  _m: ReadonlyArray<ModelTest>,
-  _n: string,
-  _u: (w: string) => string
-): Array<Piece> => []
+  python: PythonTools,
+  target: Target,
+  examples: ReadonlyArray<ExampleTest>,
+  naming: Naming
+): Array<Piece> => {
+  const { definition } = target
+  if (target.varies || isClass(definition) || isAsync(definition) || field(definition, "return_type")?.text === "None")
+    return []
+  const limits = limitsOf(target, examples)
+  const forms = formsOf(
+    target,
+    examples.flatMap(({ example }) => example.claim?.actual ?? [])
+  )
+  return forms
+    .map((form) => ({
+      ...form,
+      calls: deriveInputs(target, limits, form.calls, Math.floor(MAX_INPUTS / forms.length))
+    }))
+    .filter(({ calls }) => calls.length > 0)
+    .map((form) => testOf(python, target, form, naming))
+}

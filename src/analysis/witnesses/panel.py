@@ -1,4 +1,4 @@
-def _panel(name, examples, witnesses):
+def _panel(name, examples, witnesses, shown_blanks=()):
     """Runs tests against the witnesses of one function, never against the real one."""
     import contextlib
     import copy
@@ -12,7 +12,7 @@ def _panel(name, examples, witnesses):
     import types
     import warnings
 
-    def attempt(witness, action, max_steps=2_000_000):
+    def attempt(witness, action, max_steps=1_000_000):
         """[result] of the action with a witness in place, or [] if it raises or runs on."""
         steps, printed, tracer, saved = 0, io.StringIO(), sys.gettrace(), dict(globals())
 
@@ -33,6 +33,8 @@ def _panel(name, examples, witnesses):
             undo.callback(sys.settrace, tracer)
             undo.enter_context(contextlib.redirect_stdout(printed))
             undo.enter_context(contextlib.redirect_stderr(io.StringIO()))
+            data = {key: each for key, each in saved.items() if type(each) in (list, tuple, dict, set)}
+            globals().update({key: copy.deepcopy(data[key]) for key in data if key[:2] != "__"})
             sys.settrace(count)
             globals().update(witness())
             result = action({"capsys": types.SimpleNamespace(readouterr=readouterr)})
@@ -40,7 +42,7 @@ def _panel(name, examples, witnesses):
         return []
 
     def apart(work):
-        """Does the work in a copy of this process, which ends after 2 s whatever it is doing."""
+        """Does the work in a copy of this process, which is ended after 2 s of CPU time."""
         if not hasattr(os, "fork"):
             return work()
         reader, writer = os.pipe()
@@ -49,8 +51,10 @@ def _panel(name, examples, witnesses):
             child = os.fork()
         if child == 0:
             try:
-                signal.signal(signal.SIGALRM, signal.SIG_DFL)
-                signal.alarm(2)
+                for timer in (signal.SIGPROF, signal.SIGALRM):
+                    signal.signal(timer, signal.SIG_DFL)
+                signal.setitimer(signal.ITIMER_PROF, 2)
+                signal.alarm(10)
                 os.write(writer, pickle.dumps(work()))
             finally:
                 os._exit(0)
@@ -85,20 +89,20 @@ def _panel(name, examples, witnesses):
                     warnings.warn(f"Every witness contradicts {example.__name__}: check the spec.")
         return [w for w, result in zip(witnesses, results) if result and all(result)]
 
-    def doubt(item=None):
+    too_few = f"the spec of {name} may be ambiguous: too few witnesses pass its examples"
+
+    def doubt(item):
         """Why a test cannot be trusted, or None if it can."""
         panel = counted()
         if len(panel) < 2:
-            return f"the spec of {name} may be ambiguous: too few witnesses pass its examples"
-        if item is None:
-            return None
+            return too_few
         parameters = item.callspec.params if hasattr(item, "callspec") else {}
         if apart(lambda: all(passes(w, item.function, parameters) for w in panel)):
             return None
         return f"the spec of {name} may be ambiguous here: not every witness passes this test"
 
-    def skip_if(reason):
-        if reason:
+    def vet(request):
+        if reason := doubt(request.node):
             pytest.skip(reason)
 
     def approx(value):
@@ -109,8 +113,9 @@ def _panel(name, examples, witnesses):
         return pytest.approx(value, nan_ok=True) if type(value) is float else value
 
     def agreed(function, *arguments):
-        """What every witness returns for the arguments. Skips the test if they differ."""
-        skip_if(doubt())
+        """What three witnesses return for the arguments. Skips the test if they differ."""
+        if len(counted()) < 3:
+            pytest.skip(too_few)
 
         def run(given):
             return function(*copy.deepcopy(arguments))
@@ -118,9 +123,11 @@ def _panel(name, examples, witnesses):
         results = apart(lambda: [attempt(w, run, max_steps=50_000) for w in counted()])
         if not results or not all(each and each == approx(results[0]) for each in results):
             pytest.skip(f"the spec of {name} may be ambiguous here: the witnesses do not agree")
-        return approx(results[0][0])
-
-    def vet(request):
-        skip_if(doubt(request.node))
+        [result] = results[0]
+        # Each of these can mean "no answer", and implementations differ in which they use.
+        blanks = [each for each in (None, 0, -1, "", [], (), {}, set()) if each not in shown_blanks]
+        if not isinstance(result, bool) and result in blanks:
+            pytest.skip(f"the spec of {name} may be ambiguous here: no example gives {result!r}")
+        return approx(result)
 
     return types.SimpleNamespace(agreed=agreed, doubt=doubt, vet=vet)

@@ -1,8 +1,8 @@
 // A witness is an independent implementation of one target, cut down to what the target needs.
 import * as Either from "effect/Either"
 import { blocksOf, definesAny } from "../modelTests/findTests.ts"
+import { withoutAnnotations } from "../modelTests/inert.ts"
 import { dangersIn } from "../modelTests/inspect.ts"
-import { withoutAnnotations } from "../modelTests/separateTests.ts"
 import { boundName, type Import, importsOf, isStdlib, packageOf } from "../python/imports.ts"
 import { boundNames, calleeOf, intersects, isImport, namesIn } from "../python/names.ts"
 import { indentCode } from "../python/scan.ts"
@@ -52,9 +52,8 @@ const tidied = (root: Node): string => {
     return docstring === undefined || next === undefined ? [] : [{ start: docstring.start, end: next.start, text: "" }]
   })
   const comments = findAll(root, "comment").map((comment): Edit => {
-    const before = root.text.slice(0, comment.start - root.start)
-    const lineStart = before.lastIndexOf("\n")
-    const alone = before.slice(lineStart + 1).trim() === ""
+    const lineStart = root.text.lastIndexOf("\n", comment.start - root.start)
+    const alone = root.text.slice(lineStart + 1, comment.start - root.start).trim() === ""
     return alone && lineStart !== -1
       ? { start: root.start + lineStart, end: comment.end, text: "" }
       : replacing(comment, "")
@@ -63,7 +62,11 @@ const tidied = (root: Node): string => {
   const globals = findAll(root, "global_statement").flatMap(({ children: [keyword] }) =>
     keyword === undefined ? [] : [replacing(keyword, "nonlocal")]
   )
-  return rewritten(root, [...docstrings, ...comments, ...globals, ...withoutAnnotations(root)])
+  // A bare `except` would swallow the interrupt that stops a witness which runs on.
+  const handlers = findAll(root, "except_clause").flatMap(({ children: [keyword, next] }) =>
+    keyword !== undefined && next?.type === ":" ? [replacing(keyword, "except Exception")] : []
+  )
+  return rewritten(root, [...docstrings, ...comments, ...globals, ...handlers, ...withoutAnnotations(root)])
 }
 
 interface Source {

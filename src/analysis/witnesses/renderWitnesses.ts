@@ -4,6 +4,7 @@ import { indentCode } from "../python/scan.ts"
 import { BUILTINS } from "../python/stdlib.ts"
 import { stringLiteral } from "../python/strings.ts"
 import type { PythonTools } from "../python/syntax.ts"
+import type { ExampleTest } from "../suite/exampleTests.ts"
 import { type Piece, SUBJECT } from "../suite/resolve.ts"
 import panelSource from "./panel.py"
 import type { Witness } from "./readWitness.ts"
@@ -49,21 +50,31 @@ export interface PanelNames {
   readonly fixture: string
 }
 
+const BLANK = /^(None|0|0\.0|-1|""|''|\[\]|\(\)|\{\}|set\(\))$/
+
 /** `witnesses` are expressions, each for a function like those of `witnessFunction`. */
 export const panelOf = (
   python: PythonTools,
   names: PanelNames,
-  examples: ReadonlyArray<string>,
+  examples: ReadonlyArray<ExampleTest>,
   witnesses: ReadonlyArray<string>
-): Piece => ({
-  code: python
-    .format(
-      `@pytest.fixture\ndef ${names.fixture}(request):\n    ${names.panel}.vet(request)\n\n\n` +
-        `${names.panel} = _panel(${stringLiteral(names.target)}, examples=[${examples.join(", ")}], witnesses=[${witnesses.join(", ")}])\n`
-    )
-    .trimEnd(),
-  imports: []
-})
+): Piece => {
+  const blanks = new Set(examples.flatMap(({ example }) => BLANK.exec(example.claim?.expected.text ?? "")?.[0] ?? []))
+  const lists = {
+    examples: examples.map(({ name }) => name),
+    witnesses,
+    ...(blanks.size > 0 && { shown_blanks: [...blanks] })
+  }
+  const options = Object.entries(lists).map(([option, items]) => `${option}=[${items.join(", ")}]`)
+  const code = `@pytest.fixture
+def ${names.fixture}(request):
+    ${names.panel}.vet(request)
+
+
+${names.panel} = _panel(${stringLiteral(names.target)}, ${options.join(", ")})
+`
+  return { code: python.format(code).trimEnd(), imports: [] }
+}
 
 /** With no examples, a run in which every test is skipped would otherwise look like a success. */
 export const vacuityGuard = (name: string, { target, panel, fixture }: PanelNames): Piece => ({

@@ -3,11 +3,11 @@ import approaches from "../../../prompts/testgen/tdd-approaches.md"
 import directTemplate from "../../../prompts/testgen/tdd-direct.md"
 import testsTemplate from "../../../prompts/testgen/tdd-tests.md"
 import witnessTemplate from "../../../prompts/testgen/tdd-witness.md"
+import { testBudget } from "../../analysis/modelTests/budget.ts"
 import { asData, fill } from "../../analysis/prompt.ts"
 import { outline } from "../../analysis/spec/outline.ts"
 import type { Spec, Target } from "../../analysis/spec/Spec.ts"
 import { stemOf } from "../../analysis/suite/testFunctions.ts"
-import { MAX_MODEL_TESTS } from "../../analysis/witnesses/witnessedFile.ts"
 import type { ChatRequest } from "../../domain/chat.ts"
 import type { Job } from "../../domain/testgen.ts"
 
@@ -49,7 +49,7 @@ export const witnessedPrompts = Effect.fn("testgen.buildPrompt")((job: Job, spec
       facts: factsOf([target]),
       module: job.module,
       stem: stemOf(target),
-      count: String(MAX_MODEL_TESTS)
+      count: String(testBudget(target))
     }
     return {
       tests: asking(fill(testsTemplate, forTests), 0.2),

@@ -1,0 +1,61 @@
+// Witnesses can agree on behaviour that the spec never asked for, so tests of such behaviour are left out beforehand.
+import { callsIn, confirmedLimits, isAllowed } from "../inputs/calls.ts"
+import { type Limits, statedLimits } from "../inputs/preconditions.ts"
+import { equalitySides, fingerprint } from "../python/literals.ts"
+import { argumentsOf, calleeOf } from "../python/names.ts"
+import { BUILTIN_EXCEPTIONS } from "../python/stdlib.ts"
+import { bodyOf, findAll, type Node, parts } from "../python/syntax.ts"
+import { docstringOf } from "../spec/docstrings.ts"
+import type { Spec, Target } from "../spec/Spec.ts"
+import type { ExampleTest } from "../suite/exampleTests.ts"
+
+export const limitsOf = (target: Target, examples: ReadonlyArray<ExampleTest>): Map<string, Limits> =>
+  confirmedLimits(
+    statedLimits(target),
+    examples.flatMap(({ example }) => (example.claim === undefined ? [] : callsIn(target, example.claim.actual)))
+  )
+
+/** For each `pytest.raises` in a test, the exceptions that it accepts. */
+const expectedExceptions = (test: Node): Array<Array<string>> =>
+  findAll(test, "call")
+    .filter((call) => calleeOf(call) === "pytest.raises")
+    .map((call) => findAll(argumentsOf(call)[0] ?? call, "identifier").map(({ text }) => text))
+
+export const expectsException = (test: Node): boolean => expectedExceptions(test).length > 0
+
+/** The examples settle their own calls: a test of the same call either repeats one or contradicts it. */
+const repeatsExamples = (test: Node, settled: ReadonlySet<string>): boolean =>
+  bodyOf(test)
+    .filter((statement) => statement !== docstringOf(test))
+    .every((statement) => {
+      const claim = statement.type === "assert_statement" ? parts(statement)[0] : undefined
+      const actual = equalitySides(claim)?.[0] ?? (claim?.type === "call" ? claim : parts(claim)[0])
+      return actual !== undefined && settled.has(fingerprint(actual))
+    })
+
+/** Whether a model's test adds to the examples, keeps to the stated domain, and invents no exception. */
+export const domainFilter = (
+  spec: Spec,
+  target: Target,
+  examples: ReadonlyArray<ExampleTest>
+): ((test: Node) => boolean) => {
+  const limits = limitsOf(target, examples)
+  const settled = new Set(
+    examples.flatMap(({ example }) => (example.claim === undefined ? [] : fingerprint(example.claim.actual)))
+  )
+  const shown = examples.flatMap(({ code }) => /pytest\.raises\(\s*(?:\w+\.)*(\w+)/.exec(code)?.[1] ?? [])
+  const stated = new Set(["StopIteration", ...target.exceptions, ...shown])
+  // With no docstring there is no silence to respect, and "raises an error" leaves the choice open.
+  const anyException =
+    target.description.trim() === "" ||
+    (target.exceptions.length === 0 && /\b(rais\w+|throws?)\b/i.test(target.description))
+  // Of an exception that the spec only names, a model can only guess the module.
+  const isPlaced = (name: string): boolean =>
+    BUILTIN_EXCEPTIONS.has(name) || spec.definitions.has(name) || spec.imports.has(name) || shown.includes(name)
+  return (test) => {
+    const raised = expectedExceptions(test)
+    if (raised.length > 0)
+      return raised.every((names) => names.some(isPlaced) && (anyException || names.some((name) => stated.has(name))))
+    return !repeatsExamples(test, settled) && callsIn(target, test).every((given) => isAllowed(limits, given))
+  }
+}
