@@ -5,7 +5,9 @@ import * as Logger from "effect/Logger"
 import { generateBdd } from "../../src/pipeline/testgen/bdd/generateBdd.ts"
 import { Model } from "../../src/services/model/Model.ts"
 import { Python, loadPython } from "../../src/services/python/Python.ts"
-import { PYTEST, pythonWith, runPython } from "./python.ts"
+import { PYTEST } from "./python.ts"
+
+export { lintAll, runFolders } from "./python.ts"
 
 export const python = await loadPython()
 
@@ -49,41 +51,4 @@ export const bdd = async (spec: string, options = {}) => {
   const { suite, error, prompts } = await tryBdd(spec, options)
   if (suite === undefined) throw new Error(`${error?.message} (${spec.slice(0, 40)})`)
   return { ...suite, prompts, codes: suite.warnings.map(({ code }) => code) }
-}
-
-// Each folder has a module of the same name, so one is forgotten before the next is collected.
-const CONFTEST = `import sys
-
-def pytest_collectstart(collector):
-    if collector.path.is_file():
-        sys.path[:] = [path for path in sys.path if "case_" not in path]
-        for name in ("solution", "correct", "buggy"):
-            sys.modules.pop(name, None)
-`
-
-/** Runs many step files under one real pytest; each is `test.py` in its own set of files. */
-export const runFolders = async (folders: Array<Record<string, string>>, requirements = PYTEST) => {
-  const files = folders.flatMap((folder, index) =>
-    Object.entries(folder).map(([name, text]) => [
-      `case_${index}/${name.replace(/test\.py$/, `test_${index}.py`)}`,
-      text
-    ])
-  )
-  const args = ["-m", "pytest", "-q", "-rA", "--tb=no", "-pno:cacheprovider", "--continue-on-collection-errors"]
-  const all = { "conftest.py": CONFTEST, ...Object.fromEntries(files) }
-  const { output } = await runPython(await pythonWith(requirements), ["-B", ...args], all)
-  return folders.map((_, index) => {
-    const lines = output.split("\n").filter((line) => line.includes(` case_${index}/`))
-    return {
-      passed: lines.filter((line) => line.startsWith("PASSED")).length,
-      failures: lines.filter((line) => /^(FAILED|ERROR)/.test(line))
-    }
-  })
-}
-
-/** What Ruff's default rules say about these files. */
-export const lintAll = async (sources: Array<string>) => {
-  const files = Object.fromEntries(sources.map((source, index) => [`test_${index}.py`, source]))
-  const args = ["-m", "ruff", "check", "--isolated", "--quiet", "--no-cache", "--output-format=concise"]
-  return (await runPython(await pythonWith(), args, files)).output
 }

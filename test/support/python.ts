@@ -61,8 +61,39 @@ export const runPytest = async (files: Record<string, string>, requirements = PY
   return { code, output, passed: count("passed"), failed: count("failed") + count("error"), skipped: count("skipped") }
 }
 
-/** What Ruff's default rules say about `source`; empty when it is clean. */
-export const ruffFindings = async (source: string) => {
-  const args = ["-m", "ruff", "check", "--isolated", "--quiet", "--output-format=concise", "test_generated.py"]
-  return (await runPython(await pythonWith(), args, { "test_generated.py": source })).output
+// Each folder has a module of the same name, so one is forgotten before the next is collected.
+const CONFTEST = `import sys
+
+def pytest_collectstart(collector):
+    if collector.path.is_file():
+        sys.path[:] = [path for path in sys.path if "case_" not in path]
+        for name in ("solution", "correct", "buggy"):
+            sys.modules.pop(name, None)
+`
+
+/** Runs many test files under one real pytest; each is `test.py` in its own set of files. */
+export const runFolders = async (folders: Array<Record<string, string>>, requirements = PYTEST) => {
+  const files = folders.flatMap((folder, index) =>
+    Object.entries(folder).map(([name, text]) => [
+      `case_${index}/${name.replace(/test\.py$/, `test_${index}.py`)}`,
+      text
+    ])
+  )
+  const args = ["-m", "pytest", "-q", "-rA", "--tb=no", "-pno:cacheprovider", "--continue-on-collection-errors"]
+  const all = { "conftest.py": CONFTEST, ...Object.fromEntries(files) }
+  const { output } = await runPython(await pythonWith(requirements), ["-B", ...args], all)
+  return folders.map((_, index) => {
+    const lines = output.split("\n").filter((line) => line.includes(` case_${index}/`))
+    return {
+      passed: lines.filter((line) => line.startsWith("PASSED")).length,
+      failures: lines.filter((line) => /^(FAILED|ERROR)/.test(line))
+    }
+  })
+}
+
+/** What Ruff's default rules say about these files. */
+export const lintAll = async (sources: Array<string>) => {
+  const files = Object.fromEntries(sources.map((source, index) => [`test_${index}.py`, source]))
+  const args = ["-m", "ruff", "check", "--isolated", "--quiet", "--no-cache", "--output-format=concise"]
+  return (await runPython(await pythonWith(), args, files)).output
 }

@@ -1,11 +1,12 @@
 import { argumentsOf } from "../python/names.ts"
 import { decoratorsOf, field, isAsync, nameOf, type Node, type Parameter, parametersOf } from "../python/syntax.ts"
 import { mayPrint } from "../spec/effects.ts"
+import { type ResultForm, resultForm } from "../spec/results.ts"
 import type { Spec } from "../spec/Spec.ts"
 import { isClass, methodsOf } from "../spec/targets.ts"
 
 /** Something that an example can call by its bare name. */
-export interface Callable {
+export interface Callable extends ResultForm {
   readonly name: string
   /** How a test calls it: `area`, or for a method `Shapes().area`. */
   readonly callee: string
@@ -26,6 +27,7 @@ export interface Callables {
 export const callablesOf = (spec: Spec): Callables => {
   const texts = new Map(spec.passages.map((passage) => [passage.about, passage.text]))
   const describe = (definition: Node, callee: string, skipped: number, description: string): Callable => ({
+    ...resultForm(definition, description),
     name: nameOf(definition),
     callee,
     parameters: isClass(definition) ? undefined : parametersOf(definition).slice(skipped),

@@ -19,6 +19,9 @@ const isUnfinished = (source: string): boolean => {
 }
 
 const MAX_UNMARKED_LINES = 50
+// People go on with an example of another style straight under a result.
+const PLAIN_RESULT = /^(-?[\d.]+|True|False|None|['"[({].*['"\])}])$/
+const TYPED_EXAMPLE = /^\w+\(.*\) ?(==|=>|->|➞|returns )/
 
 const flagsOf = (source: string): Set<string> => {
   const comments = [...tokens(source)]
@@ -55,6 +58,7 @@ export const parseDoctests = (text: string): { readonly prompts: Array<Prompt>; 
       const line = lines[index] ?? ""
       const indentation = indentationOf(line).length
       if (indentation < margin && want.length > 0) break
+      if (want.length === 1 && PLAIN_RESULT.test(want.join()) && TYPED_EXAMPLE.test(line.trim().slice(0, 400))) break
       want.push(line.slice(Math.min(margin, indentation)))
     }
     rest.fill("", first, index)

@@ -5,7 +5,7 @@ import { BUILTINS, STDLIB_MODULES, USUAL_HOMES } from "../python/stdlib.ts"
 import { slug } from "../python/strings.ts"
 import { findAll, type Node, parts, type PythonTools, walk } from "../python/syntax.ts"
 import type { Spec } from "../spec/Spec.ts"
-import { accepts, type Callables, calledBy } from "./callables.ts"
+import { accepts, type Callable, type Callables, calledBy } from "./callables.ts"
 import type { Reading } from "./Example.ts"
 import { after, matchAt, parseValue, valueEnd } from "./values.ts"
 
@@ -17,6 +17,7 @@ export interface Context {
 
 export type Outcome =
   | { readonly value: Node; readonly decimals?: number; readonly end: number }
+  | { readonly truth: boolean; readonly end: number }
   | { readonly raises: string; readonly end: number }
 
 const OPENING = /[ \t]*(\n[ \t]*)?(`{1,2}|\*\*)?/y
@@ -28,7 +29,7 @@ const CLOSING =
   /(`{1,2}|\*\*)?([ \t]*($|#|\/\/|;|[.!](\s|$)|,[ \t]*($|(?!or\b|if\b|unless\b|when\b)[A-Za-z`"'])|\)[.,]?[ \t]*$)|[ \t]+(\(|[-–—]+ [A-Za-z]|(because|since|as|while|whereas|but)\b|and [`\w.]+\())/my
 const EXCEPTION = /(?:an? )?`{0,2}((?:\w+\.)*[A-Z]\w+)/y
 
-const isKnownName = ({ spec }: Context, name: string): boolean =>
+export const isKnownName = ({ spec }: Context, name: string): boolean =>
   spec.definitions.has(name) ||
   spec.imports.has(name) ||
   USUAL_HOMES.has(name) ||
@@ -108,6 +109,19 @@ const contradictsAnnotation = (returns: string | undefined, value: Node): boolea
 
 export const raisesScenario = (exception: string): string => `raises_${slug(exception.split(".").at(-1) ?? "")}`
 
+/** Someone who types 1.414 has rounded it, unless the function itself rounds. With fewer digits it may be exact. */
+const impliedTolerance = (callable: Callable | undefined, value: Node): string | undefined => {
+  const [, whole = "", fraction = ""] = /^-?(\d+)\.(\d{2,6})$/.exec(value.text) ?? []
+  const digits = (whole + fraction).replace(/^0+|0+$/g, "").length
+  return callable?.rounded === false && digits >= 3 && !fraction.endsWith("0") ? `5e-${fraction.length + 1}` : undefined
+}
+
+/** The assertion that a result has the value shown, in any order where the spec allows that. */
+export const resultAssertion = (callable: Callable | undefined, actual: string, value: Node): string =>
+  callable?.unordered && value.type === "list" && parts(value).length > 1
+    ? `assert sorted(${actual}, key=repr) == sorted(${value.text}, key=repr)`
+    : assertion(actual, value)
+
 /** The test for `call` and its outcome. */
 export const claimed = (
   context: Context,
@@ -126,7 +140,7 @@ export const claimed = (
     const callable = calledBy(callables, node)
     return callable !== undefined && !accepts(callable, node)
   })
-  if (misfit !== undefined && "value" in outcome) return { ...place, reason: "its arguments do not fit the signature" }
+  if (misfit !== undefined && !("raises" in outcome)) return { ...place, reason: "its arguments do not fit the signature" }
 
   const callable = calledBy(callables, call)
   const bare = callable !== undefined && call.children[0]?.type === "identifier"
@@ -140,18 +154,20 @@ export const claimed = (
       body: `with pytest.raises(${outcome.raises}):\n    ${awaited}`
     }
   }
+  if ("truth" in outcome) return { ...place, imports: [], body: `assert ${outcome.truth ? "" : "not "}${awaited}` }
 
   const { value, decimals } = outcome
   if (contradictsAnnotation(callable?.returns, value))
     return { ...place, reason: `its result is not the ${callable?.returns} that the signature promises` }
-  const lazy = /^(\w+\.)*(Itera(tor|ble)|Generator)\b/.test(callable?.returns ?? "") && kindOf(value) === "list"
-  const actual = lazy ? `list(${awaited})` : awaited
-  if (decimals !== undefined)
-    return { ...place, imports: [], body: `assert ${actual} == pytest.approx(${value.text}, abs=1e-${decimals})` }
-  return {
-    ...place,
-    imports: [],
-    body: assertion(actual, value),
-    claim: actual === call.text ? { actual: call, expected: value } : undefined
-  }
+  const collect = callable?.lazy ? kindOf(value) : undefined
+  if (collect !== undefined && collect !== "list" && collect !== "tuple")
+    return { ...place, reason: "the function yields its results, and the example shows no list of them" }
+  const actual = collect === undefined ? awaited : `${collect}(${awaited})`
+  const claim = actual === call.text ? { actual: call, expected: value } : undefined
+  const tolerance = decimals === undefined ? impliedTolerance(callable, value) : `1e-${decimals}`
+  const body =
+    tolerance === undefined
+      ? resultAssertion(callable, actual, value)
+      : `assert ${actual} == pytest.approx(${value.text}, abs=${tolerance})`
+  return { ...place, imports: [], body, claim }
 }

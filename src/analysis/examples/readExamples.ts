@@ -6,7 +6,7 @@ import { parseDoctests } from "./doctestParser.ts"
 import { readSession } from "./doctestSessions.ts"
 import { type Example, isExample, type Reading } from "./Example.ts"
 import type { Context } from "./outcomes.ts"
-import { readTypedCalls } from "./typedCalls.ts"
+import { readStrayCalls, readTypedCalls } from "./typedCalls.ts"
 import { readTypedInputs } from "./typedInputs.ts"
 import { straightened } from "./values.ts"
 
@@ -55,7 +55,7 @@ const readPassage = (context: Context, { text, line, about }: Passage): Array<Re
   const doctests = readSession(context, prompts, line)
   const { readings: calls, hasFormula } = readTypedCalls(context, prose, line)
   const callable = context.callables.byName.get(nameOf(about))
-  const typed = [...calls, ...(callable === undefined ? [] : readTypedInputs(context, prose, line, callable))]
+  const typed = [...calls, ...readStrayCalls(context, prose, line), ...(callable === undefined ? [] : readTypedInputs(context, prose, line, callable))]
   return [...doctests, ...withoutDoubtful(typed, [...doctests, ...typed], hasFormula)].toSorted(
     (a, b) => a.line - b.line
   )

@@ -3,7 +3,7 @@ import { namesIn } from "../python/names.ts"
 import { lineEnd, lineFinder } from "../python/scan.ts"
 import { words } from "../python/stdlib.ts"
 import type { Reading } from "./Example.ts"
-import { claimed, type Context, readOutcome, unknownNames } from "./outcomes.ts"
+import { claimed, type Context, isKnownName, readOutcome, unknownNames } from "./outcomes.ts"
 import { after, matchAt, parseValue, trailersEnd } from "./values.ts"
 
 export const ARROW = String.raw`={1,3}>|-{1,2}>|[→➞⇒➔➜➝⟶⟹↦]`
@@ -19,6 +19,17 @@ const WRAPPERS = words("list sorted len round set tuple dict str repr abs sum mi
 // What comes before the call makes it part of a longer formula, or denies it.
 const IN_FORMULA = /(\S[ \t]*[-+*/%<]|[^-=>][ \t]*>|[^=!<>:]=|\b(not|never|def|unlike))[ \t]*$/
 const BULLET = /^[ \t]*([-*+•>]|\d+[.)])?[ \t]*$/
+
+const ASSERTED = /^[ \t]*assert (not )?$/
+const STRAY_CALL = new RegExp(String.raw`^[ \t]{0,80}(?:[-*] |assert )?(\w{1,80})\([-\d"'[({].{0,400}\) {0,9}(?:${ARROW}|==).*`, "gm")
+
+/** Examples that call something unknown, usually the function under a name that it once had. */
+export const readStrayCalls = (context: Context, text: string, firstLine: number): Array<Reading> => {
+  const lineAt = lineFinder(text)
+  return [...text.matchAll(STRAY_CALL)]
+    .filter(([, name = ""]) => !isKnownName(context, name) && !context.callables.methods.has(name))
+    .map(({ 0: source, 1: name, index }) => ({ line: firstLine + lineAt(index) - 1, source, reason: `nothing in the spec defines "${name}"` }))
+}
 
 export interface TypedCalls {
   readonly readings: ReadonlyArray<Reading>
@@ -61,6 +72,12 @@ export const readTypedCalls = (context: Context, text: string, firstLine: number
     const match = matchAt(CONNECTOR, text, end)
     const connector = match?.[1] ?? match?.[2] ?? match?.[3] ?? ""
     const from = match !== null ? end + match[0].length : alone ? after(NEXT_LINE, text, end) : undefined
+    const asserted = isSubject && after(/[ \t]*(#|$)/my, text, end) !== undefined ? ASSERTED.exec(margin) : null
+    if (asserted !== null) {
+      const call = parseValue(python, written)
+      if (call !== undefined) readings.push(claimed(context, call, { truth: asserted[1] === undefined, end }, place))
+      continue
+    }
     if (from === undefined || (!alone && IN_FORMULA.test(margin))) continue
 
     const call = parseValue(

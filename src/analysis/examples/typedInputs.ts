@@ -104,7 +104,7 @@ export const readTypedInputs = (
     if (call !== undefined && outcome !== undefined) {
       resumeAt = outcome.end
       readings.push(claimed(context, call, outcome, place))
-    } else if (labelled && (from ?? nextLine) !== undefined && (readable || outcome !== undefined)) {
+    } else if (labelled && (from ?? nextLine) !== undefined && (readable || outcome !== undefined || (given.length === 1 && complete))) {
       const reason =
         call !== undefined
           ? "its output is not one Python value"

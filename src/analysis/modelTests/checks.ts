@@ -147,6 +147,9 @@ export const fixturesOf = (definition: Node, owner?: Node): Array<string> => {
           .flatMap(parts)
       : []
   )
+  // Any other decorator may fill them all.
+  const isKnown = ({ text }: Node): boolean => /^((pytest\.)?(fixture|mark)|([\w.]+\.)?patch|staticmethod|classmethod)\b/.test(text)
+  if (!decorators.every(isKnown)) return []
   const filled = decorators
     .filter((call) => calleeOf(call).endsWith("parametrize"))
     .flatMap((call) => argumentsOf(call)[0]?.text.match(/[\p{XID_Continue}]+/gu) ?? [])

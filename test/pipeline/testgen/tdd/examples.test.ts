@@ -1,0 +1,132 @@
+import { describe, expect, it } from "vitest"
+import { generated } from "../../../support/generator.ts"
+
+const ANCHOR = "f(0, 0) == 0"
+
+/** The statements that `text` in a docstring becomes, and why each example that was left out was. */
+const read = async (text: string, signature = "def f(a, b=0):") => {
+  const docstring = `${text}\n\n${ANCHOR}`.replaceAll("\n", "\n    ")
+  const { tests, metadata } = await generated(`${signature}\n    """${docstring}\n    """\n\ndef g():\n    "g() == 0"\n`)
+  const statements = tests.match(/(?<=^ {4}).*/gm)!.filter((line) => !/f\(0, 0\)|g\(\)/.test(line))
+  const reasons = metadata.warnings.filter(({ message }) => !message.includes(ANCHOR)).map(({ message }) => message)
+  return { code: statements.join("\n"), reasons }
+}
+
+describe("typed examples", () => {
+  it.each([
+    ["f(1) == 2", "assert f(1) == 2"],
+    ["f(1) = 2", "assert f(1) == 2"],
+    ["* f(5, 6) -> [11, 4]", "assert f(5, 6) == [11, 4]"],
+    ["f(-12) ==> (1, 1)", "assert f(-12) == (1, 1)"],
+    ["f([1], 5) ➞ false", "assert f([1], 5) is False"],
+    ["f('x') # => 'Yes'", 'assert f("x") == "Yes"'],
+    ["f(“x”) → “y”", 'assert f("x") == "y"'],
+    ['f({"k": 1}) should return null.', 'assert f({"k": 1}) is None'],
+    ["f(19) -> 19 - 5 - 6 = 8", "assert f(19) == 8"],
+    ["`f(1)` returns `2`, and `f(2)` gives `3`.", "assert f(1) == 2\nassert f(2) == 3"],
+    ["f(8) returns True because 8 is even", "assert f(8) is True"],
+    ["print(f(15))  # 7", "assert f(15) == 7"],
+    ["assert f(1)\nassert not f(2)", "assert f(1)\nassert not f(2)"],
+    ["f([\n  [1],\n  [2]\n], 1) == {3, 4}", "assert f([[1], [2]], 1) == {3, 4}"],
+    ["f(4) raises ValueError", "with pytest.raises(ValueError):\n    f(4)"],
+    ["f(1) -> [0.5, 1]", "assert f(1) == pytest.approx([0.5, 1])"],
+    ["f(1) -> ('a', 0.5)", 'assert f(1) == ("a", pytest.approx(0.5))'],
+    ["f(1) -> 1e-15", "assert f(1) == pytest.approx(1e-15, rel=1e-6, abs=0)"],
+    ["f(2) -> 1.414", "assert f(2) == pytest.approx(1.414, abs=5e-4)"],
+    ["Rounds to cents.\nf(2) -> 1.41", "assert f(2) == pytest.approx(1.41)"],
+    ["f(1) ≈ 3.1", "assert f(1) == pytest.approx(3.1, abs=1e-1)"],
+    ["Input: [4, 2]\nOutput: [2, 1]\nExplanation: 2 is even", "assert f([4, 2]) == [2, 1]"],
+    ["Input:\n    a : [[0]]\n    b : 1\nOutput: 6", "assert f([[0]], 1) == 6"],
+    ["Input: b = 3, a = 1\nOutput: 4", "assert f(b=3, a=1) == 4"],
+    ['For a = 10, the digits add up to 1, so the output should be "1".', 'assert f(10) == "1"'],
+    ["Yield the numbers below a.\nf(2) -> [0, 1]", "assert list(f(2)) == [0, 1]"],
+    ["Return them in any order.\nf(2) -> [1, 0]", "assert sorted(f(2), key=repr) == sorted([1, 0], key=repr)"],
+    ["The input is in any order.\nf(2) -> [1, 0]", "assert f(2) == [1, 0]"]
+  ])("%j", async (text, code) => {
+    expect(await read(text)).toEqual({ code, reasons: [] })
+  })
+
+  it.each([
+    ["f(1) => 2 or 3", "not one Python value"],
+    ["f(3) -> 12 apples", "not one Python value"],
+    ["f(8) -> Hello", "not one Python value"],
+    ["f(9) == 1,000", "not one Python value"],
+    ["f(9) -> 1/2", "not one Python value"],
+    ["f(9) -> [1, 2, ...]", "not one Python value"],
+    ["f(7) returns 4 if b is set", "not one Python value"],
+    ["f(hello) -> 1", "put it in quotes"],
+    ["f(1, 2, 3) -> 1", "do not fit the signature"],
+    ["f([1, 2) -> 1", "do not match"],
+    ["f(1) -> 2\nf(1) -> 3", "a different result"],
+    ["Input: hello\nOutput: olleh", "not made of Python values"],
+    ["old_name([4]) ==> ['A']", 'nothing in the spec defines "old_name"'],
+    ["Yield the numbers below a.\nf(1) yields 0", "shows no list"]
+  ])("%j is left out, with a warning", async (text, reason) => {
+    const { code, reasons } = await read(text)
+    expect(code).toBe("")
+    expect(reasons[0]).toContain(reason)
+  })
+
+  it.each(["f(4) != 5", "f(6) > 3", "not f(7) == 3", "2 * f(3) == 8", "f(a) = f(a - 1) + 1", "Input: a list\nOutput: its sum"])(
+    "%j is no example",
+    async (text) => expect(await read(text)).toEqual({ code: "", reasons: [] })
+  )
+
+  it("respects the signature", async () => {
+    expect((await read("f(1) == 2", "async def f(a, b=0):")).code).toBe("assert asyncio.run(f(1)) == 2")
+    const { code, reasons } = await read('f(1) -> "True"', "def f(a, b=0) -> bool:")
+    expect([code, ...reasons]).toEqual(["", expect.stringMatching(/line 2 .* not the bool/)])
+  })
+})
+
+describe("doctests", () => {
+  it.each([
+    [">>> f(1)\n2", "assert f(1) == 2"],
+    [">>> f(1)\n>>> f(2)\nNone", "assert f(1) is None\nassert f(2) is None"],
+    [">>> f(2) == 3", "assert f(2) == 3"],
+    [">>> f(4) => 5", "assert f(4) == 5"],
+    [">>> f(1)\n2\nf(3) == 4", "assert f(1) == 2\nassert f(3) == 4"],
+    [">>> f(1)\n2\nThat is all there is.", "assert f(1) == 2"],
+    [">>> f('a\\nb')\n'b\\na'", 'assert f("a\\nb") == "b\\na"'],
+    [">>> f(1,\n...   2)\n[1,\n 2]", "assert f(1, 2) == [1, 2]"],
+    [">>> x = f(1)\n>>> x.pop()\n3\n>>> x\n[]", "x = f(1)\nassert x.pop() == 3\nassert x == []"],
+    [">>> f(1)\n2\n>>> _ + 1\n3", "_ = f(1)\nassert _ == 2\nassert _ + 1 == 3"],
+    [">>> f(1)  # doctest: +SKIP\n2", ""],
+    [">>> f(1)\nCounter({'a': 1})", 'assert f(1) == {"a": 1}'],
+    [">>> f(1)\nDecimal('1.0')", "assert repr(f(1)) == \"Decimal('1.0')\""],
+    [">>> import shop\n>>> shop.f(1)\n2", "assert f(1) == 2"],
+    [">>> print(f(1))\na\n<BLANKLINE>\nb", 'print(f(1))\nassert capsys.readouterr().out.splitlines() == ["a", "", "b"]'],
+    [
+      ">>> f(-1)\nTraceback (most recent call last):\n  ...\nValueError: a < 0 (got -1)",
+      'with pytest.raises(ValueError, match=r"^a < 0 \\(got -1\\)$"):\n    f(-1)'
+    ],
+    [
+      ">>> f(-1)  # doctest: +IGNORE_EXCEPTION_DETAIL\nTraceback (most recent call last):\nKeyError: x",
+      "with pytest.raises(KeyError):\n    f(-1)"
+    ],
+    [">>> from numpy import eye\n>>> f(eye(2))\n2", 'pytest.importorskip("numpy")\nfrom numpy import eye\nassert f(eye(2)) == 2'],
+    [
+      ">>> f(1)\nHello",
+      'returned = f(1)\nprinted = capsys.readouterr().out.strip()\nassert "Hello" in (repr(returned), returned, printed)'
+    ]
+  ])("%j", async (text, code) => {
+    expect(await read(text)).toEqual({ code, reasons: [] })
+  })
+
+  it.each([
+    [">>> f(1 2)\n3", "not valid Python"],
+    [">>> f(queue)\n3", 'nothing in the spec defines "queue"'],
+    [">>> x = 1 2\n>>> f(x)\n3", "not valid Python"],
+    [">>> f(1)\nTraceback (most recent call last):\n  ...", "names no exception"]
+  ])("%j is left out, with a warning", async (text, reason) => {
+    const { code, reasons } = await read(text)
+    expect(code).toBe("")
+    expect(reasons[0]).toContain(reason)
+  })
+
+  it("tells the datetime class from its module", async () => {
+    const importsFor = async (value: string) => (await generated(`def f(a):\n    """\n    >>> f(${value})\n    1\n    """`)).tests
+    expect(await importsFor("datetime.now()")).toContain("from datetime import datetime\n")
+    expect(await importsFor("datetime.date(2020, 1, 1)")).toMatch(/^import datetime\n/)
+  })
+})
