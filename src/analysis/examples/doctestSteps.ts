@@ -171,7 +171,11 @@ export const stepOf = (context: Context, prompt: Prompt, root: Node): Step | str
       prompt.flags.has("NUMBER") && expected.type === "float" ? expected.text.split(".")[1]?.length : undefined
     if (rounded !== undefined)
       return withLead({ code: `assert ${actual} == pytest.approx(${expected.text}, abs=1e-${rounded})`, checks: true })
-    return withLead({ code: resultAssertion(callable, actual, expected), checks: true, claim: { actual: value, expected } })
+    return withLead({
+      code: resultAssertion(callable, actual, expected),
+      checks: true,
+      claim: { actual: value, expected }
+    })
   }
   const shown = prompt.want.join("\n").trim()
   if (!prints && prompt.want.length === 1 && /^([\w.]+\(.*\)|<.*>|[[({'"].*|-?[\d.]+)$/.test(shown)) {
@@ -183,7 +187,13 @@ export const stepOf = (context: Context, prompt: Prompt, root: Node): Step | str
   if (!prints && /^(str|int|float|bool)$/.test(callable?.returns ?? ""))
     return "its result is not a Python value; if it is text, put it in quotes"
   // Nothing says whether a bare word is a repr, printed, or a string whose quotes the author forgot.
-  if (!prints && callable !== undefined && prompt.want.length === 1 && !shown.includes(ELLIPSIS) && shown !== "<BLANKLINE>") {
+  if (
+    !prints &&
+    callable !== undefined &&
+    prompt.want.length === 1 &&
+    !shown.includes(ELLIPSIS) &&
+    shown !== "<BLANKLINE>"
+  ) {
     const code = `returned = ${actual}\nprinted = capsys.readouterr().out.strip()\nassert ${stringLiteral(shown)} in (repr(returned), returned, printed)`
     return withLead({ code, checks: true, readsOutput: true })
   }

@@ -140,7 +140,8 @@ export const claimed = (
     const callable = calledBy(callables, node)
     return callable !== undefined && !accepts(callable, node)
   })
-  if (misfit !== undefined && !("raises" in outcome)) return { ...place, reason: "its arguments do not fit the signature" }
+  if (misfit !== undefined && !("raises" in outcome))
+    return { ...place, reason: "its arguments do not fit the signature" }
 
   const callable = calledBy(callables, call)
   const bare = callable !== undefined && call.children[0]?.type === "identifier"

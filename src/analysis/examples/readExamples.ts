@@ -55,7 +55,11 @@ const readPassage = (context: Context, { text, line, about }: Passage): Array<Re
   const doctests = readSession(context, prompts, line)
   const { readings: calls, hasFormula } = readTypedCalls(context, prose, line)
   const callable = context.callables.byName.get(nameOf(about))
-  const typed = [...calls, ...readStrayCalls(context, prose, line), ...(callable === undefined ? [] : readTypedInputs(context, prose, line, callable))]
+  const typed = [
+    ...calls,
+    ...readStrayCalls(context, prose, line),
+    ...(callable === undefined ? [] : readTypedInputs(context, prose, line, callable))
+  ]
   return [...doctests, ...withoutDoubtful(typed, [...doctests, ...typed], hasFormula)].toSorted(
     (a, b) => a.line - b.line
   )

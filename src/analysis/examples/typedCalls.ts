@@ -21,14 +21,21 @@ const IN_FORMULA = /(\S[ \t]*[-+*/%<]|[^-=>][ \t]*>|[^=!<>:]=|\b(not|never|def|u
 const BULLET = /^[ \t]*([-*+•>]|\d+[.)])?[ \t]*$/
 
 const ASSERTED = /^[ \t]*assert (not )?$/
-const STRAY_CALL = new RegExp(String.raw`^[ \t]{0,80}(?:[-*] |assert )?(\w{1,80})\([-\d"'[({].{0,400}\) {0,9}(?:${ARROW}|==).*`, "gm")
+const STRAY_CALL = new RegExp(
+  String.raw`^[ \t]{0,80}(?:[-*] |assert )?(\w{1,80})\([-\d"'[({].{0,400}\) {0,9}(?:${ARROW}|==).*`,
+  "gm"
+)
 
 /** Examples that call something unknown, usually the function under a name that it once had. */
 export const readStrayCalls = (context: Context, text: string, firstLine: number): Array<Reading> => {
   const lineAt = lineFinder(text)
   return [...text.matchAll(STRAY_CALL)]
     .filter(([, name = ""]) => !isKnownName(context, name) && !context.callables.methods.has(name))
-    .map(({ 0: source, 1: name, index }) => ({ line: firstLine + lineAt(index) - 1, source, reason: `nothing in the spec defines "${name}"` }))
+    .map(({ 0: source, 1: name, index }) => ({
+      line: firstLine + lineAt(index) - 1,
+      source,
+      reason: `nothing in the spec defines "${name}"`
+    }))
 }
 
 export interface TypedCalls {

@@ -104,7 +104,11 @@ export const readTypedInputs = (
     if (call !== undefined && outcome !== undefined) {
       resumeAt = outcome.end
       readings.push(claimed(context, call, outcome, place))
-    } else if (labelled && (from ?? nextLine) !== undefined && (readable || outcome !== undefined || (given.length === 1 && complete))) {
+    } else if (
+      labelled &&
+      (from ?? nextLine) !== undefined &&
+      (readable || outcome !== undefined || (given.length === 1 && complete))
+    ) {
       const reason =
         call !== undefined
           ? "its output is not one Python value"

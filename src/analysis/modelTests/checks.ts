@@ -148,7 +148,8 @@ export const fixturesOf = (definition: Node, owner?: Node): Array<string> => {
       : []
   )
   // Any other decorator may fill them all.
-  const isKnown = ({ text }: Node): boolean => /^((pytest\.)?(fixture|mark)|([\w.]+\.)?patch|staticmethod|classmethod)\b/.test(text)
+  const isKnown = ({ text }: Node): boolean =>
+    /^((pytest\.)?(fixture|mark)|([\w.]+\.)?patch|staticmethod|classmethod)\b/.test(text)
   if (!decorators.every(isKnown)) return []
   const filled = decorators
     .filter((call) => calleeOf(call).endsWith("parametrize"))

@@ -46,7 +46,10 @@ describe("replies as models write them", () => {
 
 describe("an unusable reply", () => {
   it("is asked for once more, with the reason", async () => {
-    const { tests, calls, metadata } = await direct([fenced("def test_add():\n    assert add(x, 2) == 3"), fenced(GOOD)])
+    const { tests, calls, metadata } = await direct([
+      fenced("def test_add():\n    assert add(x, 2) == 3"),
+      fenced(GOOD)
+    ])
     expect(tests).toContain("assert add(1, 2) == 3")
     expect(calls).toHaveLength(2)
     expect(calls[1].body.messages.at(-1).content).toContain('it uses "x", which nothing defines')
@@ -82,7 +85,9 @@ describe("an unusable reply", () => {
 
 describe("code that reaches outside the test", () => {
   const withLines = (lines: string) =>
-    direct(fenced(`def test_add(tmp_path, monkeypatch):\n    ${lines.replaceAll("\n", "\n    ")}\n    assert add(1, 2) == 3`))
+    direct(
+      fenced(`def test_add(tmp_path, monkeypatch):\n    ${lines.replaceAll("\n", "\n    ")}\n    assert add(1, 2) == 3`)
+    )
 
   it.each([
     'import os\nos.system("true")',

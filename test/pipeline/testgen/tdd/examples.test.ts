@@ -6,7 +6,9 @@ const ANCHOR = "f(0, 0) == 0"
 /** The statements that `text` in a docstring becomes, and why each example that was left out was. */
 const read = async (text: string, signature = "def f(a, b=0):") => {
   const docstring = `${text}\n\n${ANCHOR}`.replaceAll("\n", "\n    ")
-  const { tests, metadata } = await generated(`${signature}\n    """${docstring}\n    """\n\ndef g():\n    "g() == 0"\n`)
+  const { tests, metadata } = await generated(
+    `${signature}\n    """${docstring}\n    """\n\ndef g():\n    "g() == 0"\n`
+  )
   const statements = tests.match(/(?<=^ {4}).*/gm)!.filter((line) => !/f\(0, 0\)|g\(\)/.test(line))
   const reasons = metadata.warnings.filter(({ message }) => !message.includes(ANCHOR)).map(({ message }) => message)
   return { code: statements.join("\n"), reasons }
@@ -67,10 +69,14 @@ describe("typed examples", () => {
     expect(reasons[0]).toContain(reason)
   })
 
-  it.each(["f(4) != 5", "f(6) > 3", "not f(7) == 3", "2 * f(3) == 8", "f(a) = f(a - 1) + 1", "Input: a list\nOutput: its sum"])(
-    "%j is no example",
-    async (text) => expect(await read(text)).toEqual({ code: "", reasons: [] })
-  )
+  it.each([
+    "f(4) != 5",
+    "f(6) > 3",
+    "not f(7) == 3",
+    "2 * f(3) == 8",
+    "f(a) = f(a - 1) + 1",
+    "Input: a list\nOutput: its sum"
+  ])("%j is no example", async (text) => expect(await read(text)).toEqual({ code: "", reasons: [] }))
 
   it("respects the signature", async () => {
     expect((await read("f(1) == 2", "async def f(a, b=0):")).code).toBe("assert asyncio.run(f(1)) == 2")
@@ -95,7 +101,10 @@ describe("doctests", () => {
     [">>> f(1)\nCounter({'a': 1})", 'assert f(1) == {"a": 1}'],
     [">>> f(1)\nDecimal('1.0')", "assert repr(f(1)) == \"Decimal('1.0')\""],
     [">>> import shop\n>>> shop.f(1)\n2", "assert f(1) == 2"],
-    [">>> print(f(1))\na\n<BLANKLINE>\nb", 'print(f(1))\nassert capsys.readouterr().out.splitlines() == ["a", "", "b"]'],
+    [
+      ">>> print(f(1))\na\n<BLANKLINE>\nb",
+      'print(f(1))\nassert capsys.readouterr().out.splitlines() == ["a", "", "b"]'
+    ],
     [
       ">>> f(-1)\nTraceback (most recent call last):\n  ...\nValueError: a < 0 (got -1)",
       'with pytest.raises(ValueError, match=r"^a < 0 \\(got -1\\)$"):\n    f(-1)'
@@ -104,7 +113,10 @@ describe("doctests", () => {
       ">>> f(-1)  # doctest: +IGNORE_EXCEPTION_DETAIL\nTraceback (most recent call last):\nKeyError: x",
       "with pytest.raises(KeyError):\n    f(-1)"
     ],
-    [">>> from numpy import eye\n>>> f(eye(2))\n2", 'pytest.importorskip("numpy")\nfrom numpy import eye\nassert f(eye(2)) == 2'],
+    [
+      ">>> from numpy import eye\n>>> f(eye(2))\n2",
+      'pytest.importorskip("numpy")\nfrom numpy import eye\nassert f(eye(2)) == 2'
+    ],
     [
       ">>> f(1)\nHello",
       'returned = f(1)\nprinted = capsys.readouterr().out.strip()\nassert "Hello" in (repr(returned), returned, printed)'
@@ -125,7 +137,8 @@ describe("doctests", () => {
   })
 
   it("tells the datetime class from its module", async () => {
-    const importsFor = async (value: string) => (await generated(`def f(a):\n    """\n    >>> f(${value})\n    1\n    """`)).tests
+    const importsFor = async (value: string) =>
+      (await generated(`def f(a):\n    """\n    >>> f(${value})\n    1\n    """`)).tests
     expect(await importsFor("datetime.now()")).toContain("from datetime import datetime\n")
     expect(await importsFor("datetime.date(2020, 1, 1)")).toMatch(/^import datetime\n/)
   })

@@ -62,7 +62,11 @@ describe("the targets", () => {
     ["have no body", define("a") + define("b", "return x") + define("c", "raise NotImplementedError"), "a, c"],
     ["are public in a finished module", define("a", "return x") + define("_b", "return x"), "a"],
     ["follow __all__", `__all__ = ["b"]\n${define("a", "return x")}${define("b", "return x")}`, "b"],
-    ["are not overloads", `@overload\ndef a(x: int): ...\n${define("a", "return x")}${define("b", "return x")}`, "a, b"],
+    [
+      "are not overloads",
+      `@overload\ndef a(x: int): ...\n${define("a", "return x")}${define("b", "return x")}`,
+      "a, b"
+    ],
     ["are not a Protocol's methods", `class P(Protocol):\n    def m(self): ...\n${define("a", "return x")}`, "a"],
     ["are not abstract", `class P(ABC):\n    @abstractmethod\n    def m(self): ...\n${define("a", "return x")}`, "a"],
     ["may use the newest syntax", 'type N = int\nasync def a[T: N = int](x: T) -> T:\n    """a(1) == 1"""\n', "a"],
@@ -71,7 +75,9 @@ describe("the targets", () => {
 
   it("can be narrowed", async () => {
     expect(await targetsOf(define("a") + define("b"), ["b"])).toBe("b")
-    expect((await refused(define("a"), { placement: { only: ["c"] } })).message).toContain("no target named c; it has a")
+    expect((await refused(define("a"), { placement: { only: ["c"] } })).message).toContain(
+      "no target named c; it has a"
+    )
   })
 
   it("with no example get a warning", async () => {

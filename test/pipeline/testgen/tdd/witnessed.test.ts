@@ -29,7 +29,8 @@ const witnessed = async (spec: string, scripts: Record<string, Script>, { settin
     calls: model.calls,
     error: Either.getOrUndefined(Either.flip(outcome)),
     warnings: metadata?.warnings.map(({ code }) => code),
-    run: (source: string, name = "solution.py", more = {}) => runPytest({ "test_it.py": tests, [name]: source, ...more })
+    run: (source: string, name = "solution.py", more = {}) =>
+      runPytest({ "test_it.py": tests, [name]: source, ...more })
   }
 }
 
@@ -126,19 +127,26 @@ def test_table(items):
   })
 
   it("finds a fault with derived inputs, and reads plainly", async () => {
-    const spec = BARE.replace('."""', ".\n\n    >>> middle([3, 1, 2])\n    2\n    >>> middle([40, 10, 30, 20, 50])\n    30\n    \"\"\"")
+    const spec = BARE.replace(
+      '."""',
+      '.\n\n    >>> middle([3, 1, 2])\n    2\n    >>> middle([40, 10, 30, 20, 50])\n    30\n    """'
+    )
     const script = { tests: asTests("middle([7]) == 7"), witnesses: [HIGH, LOW, HIGH] }
     const file = await witnessed(spec, { middle: script })
     const mean = middle("return sum(items) // len(items)")
     expect(await file.run(HIGH)).toMatchObject({ code: 0 })
     expect(await file.run(LOW)).toMatchObject({ code: 0 })
     expect((await file.run(mean)).output).toContain("FAILED test_it.py::test_middle_agrees_with_witnesses")
-    await expect(file.tests.replace(/(def _panel.*\n)(\n| .*\n)+/, "$1    ...\n\n\n")).toMatchFileSnapshot("golden/witnessed.py.txt")
+    await expect(file.tests.replace(/(def _panel.*\n)(\n| .*\n)+/, "$1    ...\n\n\n")).toMatchFileSnapshot(
+      "golden/witnessed.py.txt"
+    )
   })
 
   it("does not trust witnesses on a way of saying 'no answer' that no example shows", async () => {
-    const spec = 'def find(text, letter):\n    """Where letter first is.\n\n    find("cab", "b") == 2\n    find("door", "o") == 1\n    """\n'
-    const find = (missing: string) => `def find(text, letter):\n    return text.index(letter) if letter in text else ${missing}\n`
+    const spec =
+      'def find(text, letter):\n    """Where letter first is.\n\n    find("cab", "b") == 2\n    find("door", "o") == 1\n    """\n'
+    const find = (missing: string) =>
+      `def find(text, letter):\n    return text.index(letter) if letter in text else ${missing}\n`
     const file = await witnessed(spec, { find: { tests: REJECTED, witnesses: thrice(find("-1")) } })
     const run = await file.run(find("None"))
     expect(run.code).toBe(0)
@@ -146,7 +154,8 @@ def test_table(items):
   })
 
   it("shares the module's exception and data classes", async () => {
-    const classes = "from dataclasses import dataclass\n\nclass Empty(Exception): ...\n\n@dataclass\nclass Span:\n    low: int\n    high: int\n\n"
+    const classes =
+      "from dataclasses import dataclass\n\nclass Empty(Exception): ...\n\n@dataclass\nclass Span:\n    low: int\n    high: int\n\n"
     const header = 'def span(items):\n    """The least and greatest item. Raises Empty if there is none."""\n'
     const source = `${classes}${header}    if not items:\n        raise Empty\n    return Span(min(items), max(items))\n`
     const tests = `${asTests("span([2, 1]) == Span(1, 2)")}\n\ndef test_none():\n    with pytest.raises(Empty):\n        span([])`
@@ -167,8 +176,10 @@ def test_table(items):
   })
 
   it("vets a class, through test classes, fixtures and printed output", async () => {
-    const spec = 'class Tally:\n    def add(self, n):\n        """Add n, and return the total."""\n\n    def show(self):\n        """Print the total."""\n'
-    const source = "class Tally:\n    total = 0\n\n    def add(self, n):\n        self.total += n\n        return self.total\n\n    def show(self):\n        print(self.total)\n"
+    const spec =
+      'class Tally:\n    def add(self, n):\n        """Add n, and return the total."""\n\n    def show(self):\n        """Print the total."""\n'
+    const source =
+      "class Tally:\n    total = 0\n\n    def add(self, n):\n        self.total += n\n        return self.total\n\n    def show(self):\n        print(self.total)\n"
     const tests = `@pytest.fixture
 def tally():
     yield Tally()
@@ -202,7 +213,9 @@ class TestTally(unittest.TestCase):
   it("vets a target that has a builtin's name", async () => {
     const spec = 'def all(items):\n    """Count them.\n\n    all([4, 5, 9]) == 3\n    """\n'
     const source = "def all(items):\n    return len(items)\n"
-    const file = await witnessed(spec, { all: { tests: asTests("all([1]) == 1", "all([1]) == 2"), witnesses: thrice(source) } })
+    const file = await witnessed(spec, {
+      all: { tests: asTests("all([1]) == 1", "all([1]) == 2"), witnesses: thrice(source) }
+    })
     expect(await file.run(source)).toMatchObject({ code: 0, skipped: 1 })
   })
 
@@ -235,7 +248,9 @@ describe("with little to go on", () => {
   it("drops a witness that calls one of a finished module's functions", async () => {
     const spec = `def _ordered(items):\n    return sorted(items)\n\n${SPEC}    return _ordered(items)[1]\n`
     const witnesses = thrice(middle("return _ordered(items)[len(items) // 2]"))
-    expect((await witnessed(spec, { middle: { tests: asTests(RIGHT), witnesses } })).warnings).toEqual(["too_few_witnesses"])
+    expect((await witnessed(spec, { middle: { tests: asTests(RIGHT), witnesses } })).warnings).toEqual([
+      "too_few_witnesses"
+    ])
   })
 
   it("serves the examples alone when there are no usable tests", async () => {
@@ -246,7 +261,8 @@ describe("with little to go on", () => {
 
   it("asks for no witnesses of a target with side effects", async () => {
     const spec = 'def save(path, text):\n    """Write text to the file at path."""\n'
-    const tests = 'def test_text(tmp_path):\n    save(tmp_path / "a", "hi")\n    assert (tmp_path / "a").read_text() == "hi"'
+    const tests =
+      'def test_text(tmp_path):\n    save(tmp_path / "a", "hi")\n    assert (tmp_path / "a").read_text() == "hi"'
     const file = await witnessed(spec, { save: { tests, witnesses: [] } })
     expect([file.calls.length, file.warnings]).toEqual([1, ["side_effects"]])
     expect(file.tests).toContain("def test_save_text(tmp_path):")
@@ -271,21 +287,37 @@ describe("a model's test is left out when it", () => {
 `
   const raising = (exception: string) => `def test_it():\n    with pytest.raises(${exception}):\n        root("4")`
   const served = async (test: string) =>
-    (await witnessed(spec, { root: { tests: `${asTests("root(4) == 2")}\n\n${test}`, witnesses: [REJECTED, REJECTED, REJECTED] } })).tests
+    (
+      await witnessed(spec, {
+        root: { tests: `${asTests("root(4) == 2")}\n\n${test}`, witnesses: [REJECTED, REJECTED, REJECTED] }
+      })
+    ).tests
 
   it.each([
     ["breaks a stated precondition", "def test_it():\n    assert root(0) == 0"],
     ["contradicts an example", "def test_it():\n    assert root(10) == 4"],
     ["invents an exception", raising("ValueError")],
     ["guesses where an exception lives", `from decimal import MathError\n\n${raising("MathError")}`],
-    ["calls the module on import", '@pytest.mark.parametrize("got", [root(9)])\ndef test_it(got):\n    assert got == 3'],
-    ["has a table that pytest would refuse", '@pytest.mark.parametrize("n, r", [(9, 3, 1)])\ndef test_it(n, r):\n    assert root(n) == r']
+    [
+      "calls the module on import",
+      '@pytest.mark.parametrize("got", [root(9)])\ndef test_it(got):\n    assert got == 3'
+    ],
+    [
+      "has a table that pytest would refuse",
+      '@pytest.mark.parametrize("n, r", [(9, 3, 1)])\ndef test_it(n, r):\n    assert root(n) == r'
+    ]
   ])("%s", async (_, test) => {
     expect((await served(test)).match(/^def \w+/gm)).toEqual(["def test_root_example_1", "def test_root_case_1"])
   })
 
   it("comes late, unless it is of a stated exception", async () => {
     const tests = await served(`${asTests(...[5, 6, 7, 8].map((n) => `root(${n}) == 2`))}\n\n${raising("TypeError")}`)
-    expect(tests.match(/root\(.*\)(?= == 2|$)/gm)?.filter((call) => call !== "root()")).toEqual(["root(4)", "root(5)", "root(6)", "root(7)", 'root("4")'])
+    expect(tests.match(/root\(.*\)(?= == 2|$)/gm)?.filter((call) => call !== "root()")).toEqual([
+      "root(4)",
+      "root(5)",
+      "root(6)",
+      "root(7)",
+      'root("4")'
+    ])
   })
 })
