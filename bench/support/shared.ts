@@ -10,7 +10,7 @@ export const withoutShared = () => {
   return absent
 }
 
-export const sharedTasks = (name: string): Array<{ id: string; track: string; spec: string }> =>
+export const sharedTasks = (name: string): Array<{ id: string; track: string; spec: string; correct: string }> =>
   readFileSync(sharedPath(`tasks/${name}.jsonl`), "utf8")
     .split("\n")
     .flatMap((line) => (line === "" ? [] : JSON.parse(line)))

@@ -1,0 +1,65 @@
+// The scorer and the replay model of ../shared, as other benchmarks use them.
+import { execFile, spawn } from "node:child_process"
+import { once } from "node:events"
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs"
+import { tmpdir } from "node:os"
+import { join } from "node:path"
+import { createInterface } from "node:readline"
+import { promisify } from "node:util"
+import { pythonWith } from "../../test/support/python.ts"
+import { timedPost } from "./load.ts"
+import { sharedPath } from "./shared.ts"
+
+export interface Task {
+  readonly id: string
+  readonly track: string
+  readonly spec: string
+}
+
+export interface Written {
+  readonly id: string
+  readonly tests: string | null
+}
+
+/** One task's suite over REST. */
+export const requestSuite = async (
+  url: string,
+  { id, spec, track }: Task,
+  strategy: string,
+  timeoutMillis?: number
+) => {
+  const { status, text, millis } = await timedPost(`${url}/generate-tests`, { spec, track, strategy }, timeoutMillis)
+  const { tests = null, metadata, error } = status === 0 ? { error: text } : JSON.parse(text)
+  return { id, tests, millis, tokens: metadata?.token_count ?? 0, warnings: metadata?.warnings, error }
+}
+
+export const scoreSuites = async (tasks: ReadonlyArray<Task>, suites: ReadonlyArray<Written>, layout = "solution") => {
+  const folder = mkdtempSync(join(tmpdir(), "purple-"))
+  const saved = (name: string, rows: ReadonlyArray<unknown>) => {
+    writeFileSync(join(folder, name), rows.map((row) => JSON.stringify(row)).join("\n"))
+    return join(folder, name)
+  }
+  const command = [sharedPath("tools/score.py"), saved("tasks", tasks), "--suites", saved("suites", suites)]
+  const { stdout } = await promisify(execFile)(await pythonWith(), [...command, "--layout", layout]).finally(() =>
+    rmSync(folder, { recursive: true })
+  )
+  const figure = (name: string) => Number(new RegExp(`  ${name} ([\\d.]+)`).exec(stdout)?.[1])
+  return { valid: figure("valid"), fault: figure("fault"), mutation: figure("mutation"), score: figure("score") }
+}
+
+/** Runs `use` with the settings for a new replay model, which waits `delay` seconds before each reply. */
+export const withReplayModel = async <A>(delay: number, use: (env: Record<string, string>) => Promise<A>) => {
+  const args = [
+    sharedPath("tools/replay_model.py"),
+    sharedPath("recorded/humaneval.jsonl"),
+    "--port=0",
+    `--delay=${delay}`
+  ]
+  const child = spawn(await pythonWith(), args, { stdio: ["ignore", "pipe", "inherit"] })
+  try {
+    const [line] = await once(createInterface({ input: child.stdout }), "line")
+    return await use({ OPENAI_BASE_URL: line.split("=")[1], OPENAI_API_KEY: "replay" })
+  } finally {
+    child.kill()
+  }
+}
