@@ -11,19 +11,34 @@ import { decodeRequest } from "../../pipeline/testgen/decodeRequest.ts"
 import { Admission } from "../../services/limits/Admission.ts"
 import { Settings } from "../../services/settings/Settings.ts"
 
+/** Lets one waiter go in each turn of the event loop, so that sockets are served between one spec's parsing and the next. */
+const makeTurnstile = () => {
+  const waiters: Array<() => void> = []
+  const letOneGo = () => {
+    const go = waiters.shift()
+    if (waiters.length > 0) setImmediate(letOneGo)
+    go?.()
+  }
+  return Effect.async<void>((resume) => {
+    if (waiters.push(() => resume(Effect.void)) === 1) setImmediate(letOneGo)
+  })
+}
+
 /** The queue, the concurrency limit and the deadline. A malformed request is refused without waiting. */
 export const Admitted = Layer.effect(
   TestGenerator,
-  Effect.map(Effect.all([TestGenerator, Admission, Settings]), ([inner, { admit }, settings]) =>
-    TestGenerator.of({
+  Effect.map(Effect.all([TestGenerator, Admission, Settings]), ([inner, { admit }, settings]) => {
+    const turn = makeTurnstile()
+    return TestGenerator.of({
       ...inner,
       generate: (input, placement) =>
         decodeRequest(input).pipe(
           Effect.provideService(Settings, settings),
-          Effect.zipRight(admit(inner.generate(input, placement)))
+          Effect.withTracerEnabled(false),
+          Effect.zipRight(admit(Effect.zipRight(turn, inner.generate(input, placement))))
         )
     })
-  )
+  })
 )
 
 const isTrack = Schema.is(Track)
