@@ -10,6 +10,7 @@ import type { Agent } from "./Agent.ts"
 import { makeTasks } from "./a2a/tasks.ts"
 import { authority, isLoopback } from "./access.ts"
 import { makeApp } from "./app.ts"
+import { refuseMalformed } from "./malformed.ts"
 import { LONGEST_UPLOAD_MILLIS } from "./routes.ts"
 
 const MAX_CONNECTIONS = 4096
@@ -54,6 +55,7 @@ export const serve = Effect.fnUntraced(function* (agent: Agent) {
   )
   const server = createServer(
     {
+      requireHostHeader: false,
       headersTimeout: 10_000,
       requestTimeout: LONGEST_UPLOAD_MILLIS + 15_000,
       connectionsCheckingInterval: 1000,
@@ -62,6 +64,7 @@ export const serve = Effect.fnUntraced(function* (agent: Agent) {
     },
     handler
   )
+  server.on("clientError", refuseMalformed).on("checkExpectation", handler)
   server.maxConnections = MAX_CONNECTIONS
   // Drops a client that stops reading. No answer takes this long to begin, and a stream is never this quiet.
   server.timeout = MAX_WAIT_MILLIS + settings.deadlineMillis + 30_000

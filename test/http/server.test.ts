@@ -12,6 +12,11 @@ import { echoServer, eventually, outcomeOf, reachesLoad } from "./echo.ts"
 const hello = { text: "hello" }
 const CARD = "/.well-known/agent-card.json"
 const ask = (server, headers = {}) => outcomeOf(server.post("/ask", hello, { headers }))
+const socketTo = (server, bytes) => {
+  const socket = connect(Number(new URL(server.url).port), "127.0.0.1")
+  socket.write(bytes)
+  return socket
+}
 const cardWith = async (server, headers) => json((await once(get(server.url + CARD, { headers }), "response"))[0])
 
 describe("a request", () => {
@@ -39,6 +44,7 @@ describe("a request", () => {
           server.post("/ask", { text: "x".repeat(2 ** 20) }),
           fetch(`${server.url}/ask`, { method: "POST", body: endless, duplex: "half" }),
           server.post("/", nested(101)),
+          server.post("/ask", { ...hello, more: Array(20_000).fill(0) }),
           server.post("/ask", nested(100)),
           server.post("/ask/", '\ufeff{"text":"x"}'),
           server.get("/ask"),
@@ -51,11 +57,23 @@ describe("a request", () => {
       [413, "too_large"],
       [413, "too_large"],
       [413, "too_large"],
+      [413, "too_large"],
       [200, undefined],
       [200, undefined],
       [405, "method_not_allowed"],
       [404, "not_found"]
     ])
+  })
+
+  it.each([
+    ["HELLO\r\n\r\n", 400, "invalid_request"],
+    ["POST /ask HTTP/1.1\r\nTransfer-Encoding: chunked\r\n\r\nzz\r\n", 400, "invalid_request"],
+    [`GET /health HTTP/1.1\r\nCookie: ${"a".repeat(17_000)}\r\n\r\n`, 413, "too_large"]
+  ])("that breaks HTTP in way %# gets the usual error, once", async (bytes, status, code) => {
+    const [head, body, ...more] = (await text(socketTo(await echoServer(), bytes))).split("\r\n\r\n")
+    const { error } = JSON.parse(body)
+    expect([Number(head.split(" ")[1]), error.code, more]).toEqual([status, code, []])
+    expect(head).toContain(`x-request-id: ${error.request_id}`)
   })
 
   it("hides a bug from the caller, and logs its stack", async () => {
@@ -215,9 +233,31 @@ describe("faults", () => {
 
   it("of a client that sends slowly get an answer at the deadline", async () => {
     const server = await echoServer(undefined, { deadlineMillis: 200 })
-    const socket = connect(Number(new URL(server.url).port), "127.0.0.1")
-    socket.write("POST /ask HTTP/1.1\r\nHost: localhost\r\nContent-Length: 100\r\n\r\n{")
+    const socket = socketTo(server, "POST /ask HTTP/1.1\r\nHost: localhost\r\nContent-Length: 100\r\n\r\n{")
     expect(await text(socket)).toMatch(/^HTTP\/1.1 400 .*"invalid_request"/s)
+  })
+
+  it("of a model that never stops writing end at the size limit, with no retry", async () => {
+    const server = await echoServer([{ fault: "endless" }, "fine"])
+    expect([await ask(server), await ask(server)]).toEqual([
+      [500, "model_failed"],
+      [200, undefined]
+    ])
+    await eventually(() => expect(server.model.calls[0].aborted).toBe(true))
+  })
+
+  it("of many large requests at once are refused until there is room, while small ones pass", async () => {
+    const held = heldReplies()
+    const server = await echoServer(held.script, { concurrency: 100 })
+    const large = () => outcomeOf(server.post("/ask", JSON.stringify(hello).padEnd(2 ** 20)))
+    const admitted = Array.from({ length: 48 }, large)
+    await reachesLoad(server, { running: 48 })
+    expect(await large()).toEqual([503, "overloaded"])
+    admitted.push(ask(server))
+    await reachesLoad(server, { running: 49 })
+    held.release()
+    expect(await Promise.all(admitted)).toEqual(Array(49).fill([200, undefined]))
+    expect(await large()).toEqual([200, undefined])
   })
 })
 

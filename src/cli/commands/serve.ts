@@ -1,3 +1,4 @@
+import { setFlagsFromString } from "node:v8"
 import * as Command from "@effect/cli/Command"
 import * as Options from "@effect/cli/Options"
 import * as Effect from "effect/Effect"
@@ -40,5 +41,8 @@ export const command = Command.make("serve", options, ({ agent, host, port, card
   )
 )
 
-export const main = (program: string, args: ReadonlyArray<string>): void =>
+export const main = (program: string, args: ReadonlyArray<string>): void => {
+  // Left alone, V8 lets the heap grow to four times what is in use before it collects.
+  setFlagsFromString("--heap-growing-percent=40")
   runCommand(program, command, args, { daemon: true })
+}
