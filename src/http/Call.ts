@@ -3,8 +3,8 @@ import type { IncomingMessage } from "node:http"
 /** A request that has passed the access checks. */
 export interface Call {
   readonly request: IncomingMessage
-  /** Stands for the bearer token; empty when the server has none. */
+  /** Stands for the bearer token at this agent; empty when the server has none. */
   readonly caller: string
-  /** The client's IP address, seen through any trusted proxies. */
-  readonly address: string
+  /** Stands for the client's IP address at this agent, seen through any trusted proxies. */
+  readonly client: string
 }

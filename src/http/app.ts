@@ -50,7 +50,9 @@ export const makeApp = Effect.fnUntraced(function* (agent: Agent, tasks: Tasks) 
         headers
       })
     }
-    return yield* endpoint.answer({ request, caller, address: access.clientAddress(request) })
+    // Two agents can share a database, but not their tasks or their rate limits.
+    const own = (id: string) => id && `${agent.name}/${id}`
+    return yield* endpoint.answer({ request, caller: own(caller), client: own(access.clientAddress(request)) })
   })
 
   return Effect.flatMap(HttpServerRequest, (platformRequest) => {

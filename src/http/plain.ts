@@ -11,7 +11,7 @@ export const answerPlain = (door: PlainDoor, call: Call, body: unknown) => {
   const streaming = acceptsEvents(call.request)
   const refusal = (problem: Problem) => Effect.succeed(problemResponse(problem, door.failure(problem.error)))
   const respond = (send: (event: unknown) => Effect.Effect<void>) =>
-    Effect.flatMap(RateLimit, (limit) => limit.consume(call.address)).pipe(
+    Effect.flatMap(RateLimit, (limit) => limit.consume(call.client)).pipe(
       Effect.flatMap(() => door.respond({ body, caller: call.caller, streaming }, send))
     )
 

@@ -68,9 +68,9 @@ export const makeEndpoints = Effect.fnUntraced(function* (agent: Agent, tasks: T
 
   const own = (route: Route): Endpoint => ({
     method: "POST",
-    answer: ({ request, address }) =>
+    answer: ({ request, client }) =>
       readBody(request).pipe(
-        Effect.tap(() => limit.consume(address)),
+        Effect.tap(() => limit.consume(client)),
         Effect.flatMap(parseBody),
         Effect.flatMap(route.respond),
         Effect.map((reply) => Response.unsafeJson(reply))

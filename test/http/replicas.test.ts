@@ -1,8 +1,10 @@
+import * as Effect from "effect/Effect"
 import * as Redacted from "effect/Redacted"
 import { afterAll, beforeAll, describe, expect, it } from "vitest"
-import { heldReplies } from "../support/echoAgent.ts"
+import { echoAgent, heldReplies } from "../support/echoAgent.ts"
+import { testModel } from "../support/model.ts"
 import { startPostgres, withoutPostgres } from "../support/postgres.ts"
-import { allEvents, messageOf } from "../support/server.ts"
+import { allEvents, clientOf, messageOf, testServer } from "../support/server.ts"
 import { echoServer, eventually, outcomeOf } from "./echo.ts"
 
 describe.skipIf(withoutPostgres)("two replicas", () => {
@@ -41,6 +43,22 @@ describe.skipIf(withoutPostgres)("two replicas", () => {
     expect(tasks.filter((task) => task.status.state === "completed")).toHaveLength(3)
   })
 
+  it("of different agents share neither tasks nor the rate limit", async () => {
+    const model = await testModel("hi")
+    const databaseUrl = Redacted.make(await postgres.newDatabase())
+    const settings = { ...model.settings, databaseUrl, rateLimit: 1, authTokens: [Redacted.make("token")] }
+    for (const name of ["one", "other"]) {
+      const { url } = await testServer(
+        Effect.map(echoAgent, (agent) => ({ ...agent, name })),
+        settings
+      )
+      const client = clientOf(url, { authorization: "Bearer token" })
+      const { id, status } = await client.send("hello", { messageId: "m" })
+      expect([status.state, (await client.rpc("ListTasks", {})).result.tasks]).toMatchObject(["completed", [{ id }]])
+    }
+    expect(model.calls).toHaveLength(2)
+  })
+
   it("answer 503 while the database is down, and then recover, with the work that ended meanwhile", async () => {
     const held = heldReplies()
     const databaseUrl = Redacted.make(await postgres.newDatabase())
@@ -50,7 +68,7 @@ describe.skipIf(withoutPostgres)("two replicas", () => {
 
     await postgres.stop()
     held.release()
-    const late = await echoServer("hi", { databaseUrl, rateLimit: 100 })
+    const late = await echoServer("hi", { databaseUrl, rateLimit: 0 })
     for (const server of [early, late]) {
       expect(await outcomeOf(server.post("/ask", { text: "hello" }))).toEqual([503, "overloaded"])
       expect(await outcomeOf(server.call("message/stream", { message: messageOf("hello") }))).toEqual([

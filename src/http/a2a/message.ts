@@ -32,7 +32,7 @@ const flawOf = (message: Message): string | undefined => {
   return undefined
 }
 
-export const readMessage = (message: Message, { caller, address }: Call): Either.Either<Submission, A2AError> => {
+export const readMessage = (message: Message, { caller, client }: Call): Either.Either<Submission, A2AError> => {
   const flaw = flawOf(message)
   if (flaw !== undefined) return Either.left(new RequestMalformedError(flaw))
 
@@ -47,11 +47,9 @@ export const readMessage = (message: Message, { caller, address }: Call): Either
   const metadata = Predicate.isRecord(message.metadata) ? message.metadata : {}
   return Either.right({
     incoming: { text: texts.join("\n"), data, metadata, contextId, caller },
-    address,
+    client,
     // Without tokens, the address is all that tells two callers apart.
-    messageKey: digest(
-      JSON.stringify([caller || address, message.messageId, message.contextId, texts, data, metadata])
-    ),
+    messageKey: digest(JSON.stringify([caller || client, message.messageId, message.contextId, texts, data, metadata])),
     history: (taskId) => Message.toJSON({ ...message, taskId, contextId })
   })
 }

@@ -17,7 +17,7 @@ import { type Problem, RequestId, recover, report } from "../problems.ts"
 
 export interface Submission {
   readonly incoming: Incoming
-  readonly address: string
+  readonly client: string
   /** The same for a message that is sent again. */
   readonly messageKey: string
   /** The message to keep as the history of the task with this id. */
@@ -83,7 +83,7 @@ export const makeTasks = Effect.fnUntraced(function* (agent: Agent) {
   }
 
   /** Starts a task, or gives the one that this message started before. `headers` belong on the HTTP response. */
-  const submit = ({ incoming, address, messageKey, history }: Submission) =>
+  const submit = ({ incoming, client, messageKey, history }: Submission) =>
     Effect.gen(function* () {
       const earlier = yield* store.findByMessage(messageKey)
       if (Option.isSome(earlier)) return { task: earlier.value, headers: {} }
@@ -98,7 +98,7 @@ export const makeTasks = Effect.fnUntraced(function* (agent: Agent) {
         status: { state: "working" },
         updatedAt: yield* Clock.currentTimeMillis
       }
-      const refusal = yield* limit.consume(address).pipe(
+      const refusal = yield* limit.consume(client).pipe(
         Effect.as(undefined),
         Effect.catchTag("RateLimited", (error) => report(Cause.fail(error)))
       )

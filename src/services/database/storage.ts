@@ -4,6 +4,7 @@ import * as Option from "effect/Option"
 import type * as Redacted from "effect/Redacted"
 import { RateLimiterPostgres } from "rate-limiter-flexible"
 import { RateLimit, makeRateLimit } from "../limits/RateLimit.ts"
+import { Settings } from "../settings/Settings.ts"
 import { Stores } from "../stores/Stores.ts"
 import { Database, databaseLayer } from "./Database.ts"
 import { postgresTasks } from "./tasks.ts"
@@ -50,8 +51,11 @@ const PostgresStores = Layer.effect(
 
 const PostgresRateLimit = Layer.effect(
   RateLimit,
-  Effect.flatMap(Database, ({ pool, failed }) =>
-    makeRateLimit(
+  Effect.gen(function* () {
+    const { pool, query, failed } = yield* Database
+    // With no limit to count, a request is still refused during an outage, so that every door answers alike.
+    if ((yield* Settings).rateLimit === 0) return RateLimit.of({ consume: () => Effect.asVoid(query("select")) })
+    return yield* makeRateLimit(
       (options) =>
         new RateLimiterPostgres({
           ...options,
@@ -62,7 +66,7 @@ const PostgresRateLimit = Layer.effect(
         }),
       failed
     )
-  )
+  })
 )
 
 export const postgresStorage = (url: Redacted.Redacted, tasks = postgresTasks()) =>

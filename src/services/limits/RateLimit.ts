@@ -7,7 +7,7 @@ import { Settings } from "../settings/Settings.ts"
 
 export class RateLimit extends Context.Tag("RateLimit")<
   RateLimit,
-  { readonly consume: (address: string) => Effect.Effect<void, RateLimited | Overloaded> }
+  { readonly consume: (client: string) => Effect.Effect<void, RateLimited | Overloaded> }
 >() {}
 
 /** `onBroken` is given what the limiter's storage threw. */
@@ -25,8 +25,8 @@ export const makeRateLimit = (
       return new RateLimited({ message, retryAfterSeconds })
     }
     return RateLimit.of({
-      consume: (address) =>
-        Effect.tryPromise({ try: () => limiter.consume(address), catch: (error) => ({ error }) }).pipe(
+      consume: (client) =>
+        Effect.tryPromise({ try: () => limiter.consume(client), catch: (error) => ({ error }) }).pipe(
           Effect.catchAll(({ error }) => refuse(error)),
           Effect.asVoid
         )
