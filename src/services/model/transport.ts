@@ -3,6 +3,8 @@ import { request as httpsRequest } from "node:https"
 
 export const MAX_REPLY_BYTES = 8 * 1024 * 1024
 
+const utf8 = new TextDecoder()
+
 export class ReplyTooLarge extends Error {}
 
 async function* bounded(reply: IncomingMessage): AsyncGenerator<Buffer> {
@@ -14,16 +16,29 @@ async function* bounded(reply: IncomingMessage): AsyncGenerator<Buffer> {
   }
 }
 
-const whole = async (reply: IncomingMessage): Promise<Buffer | null> => {
-  const chunks: Array<Buffer> = []
-  for await (const chunk of bounded(reply)) chunks.push(chunk)
-  return chunks.length === 0 ? null : Buffer.concat(chunks)
-}
+const whole = (reply: IncomingMessage): Promise<string> =>
+  new Promise((resolve, reject) => {
+    const chunks: Array<Buffer> = []
+    let size = 0
+    reply.on("data", (chunk: Buffer) => {
+      chunks.push(chunk)
+      if ((size += chunk.length) > MAX_REPLY_BYTES) reply.destroy(new ReplyTooLarge())
+    })
+    reply.on("error", reject).on("end", () => resolve(utf8.decode(Buffer.concat(chunks))))
+  })
+
+/** The SDKs read such a reply only as text or JSON. A web stream around it would be a tenth of a call's cost. */
+const buffered = (text: string, init: ResponseInit): Response =>
+  Object.assign(new Response(null, init), {
+    text: async () => text,
+    json: async (): Promise<unknown> => JSON.parse(text)
+  })
 
 const toResponse = async (reply: IncomingMessage): Promise<Response> => {
   const headers = Object.entries(reply.headers).map(([name, value]): [string, string] => [name, String(value)])
+  const init = { status: reply.statusCode, headers }
   const streamed = reply.statusCode === 200 && reply.headers["content-type"]?.includes("text/event-stream")
-  return new Response(streamed ? bounded(reply) : await whole(reply), { status: reply.statusCode, headers })
+  return streamed ? new Response(bounded(reply), init) : buffered(await whole(reply), init)
 }
 
 /**
@@ -35,7 +50,8 @@ export const boundedFetch = (url: string | URL | Request, init: RequestInit = {}
     init.signal?.throwIfAborted()
     const target = new URL(url instanceof Request ? url.url : url)
     const send = target.protocol === "https:" ? httpsRequest : httpRequest
-    const request = send(target, { method: init.method, headers: Object.fromEntries(new Headers(init.headers)) })
+    const headers = init.headers instanceof Headers ? init.headers : new Headers(init.headers)
+    const request = send(target, { method: init.method, headers: Object.fromEntries(headers) })
     // Node's `signal` option destroys the socket with an error, which is uncaught if the whole reply has just arrived.
     init.signal?.addEventListener("abort", () => request.destroy(), { once: true })
     request.on("response", (reply) => toResponse(reply).then(resolve, reject))
