@@ -37,7 +37,9 @@ export const numeric = (response: string, expected: string, options: StandardMet
   if (wanted === undefined) return { score: 0, reason: "`ground_truth` is not a number." }
   if (actual === undefined) return { score: 0, reason: "The reply is not a number." }
   const allowed = Math.max(options.absolute_tolerance, options.relative_tolerance * Math.abs(wanted))
-  return Math.abs(actual - wanted) <= allowed
+  // In binary, 1.1 is a little more than 0.1 from 1.
+  const rounding = allowed === 0 ? 0 : Number.EPSILON * Math.abs(wanted)
+  return Math.abs(actual - wanted) <= allowed + rounding
     ? { score: 1 }
     : { score: 0, reason: `${actual} is more than ${Number(allowed.toPrecision(6))} from ${wanted}.` }
 }

@@ -15,19 +15,29 @@ export const boundedTest = (pattern: RegExp, text: string): boolean => {
 }
 
 const WORD = "\\p{L}\\p{N}_"
-/** Python's classes know all of Unicode. Each has a form for outside a character set, and one for inside. */
-const CLASSES = new Map([
-  ["\\w", [`[${WORD}]`, WORD]],
-  ["\\W", [`[^${WORD}]`, "\\W"]],
-  ["\\d", ["\\p{Nd}", "\\p{Nd}"]],
-  ["\\D", ["\\P{Nd}", "\\P{Nd}"]],
-  ["\\s", ["[\\s\\p{Z}]", "\\s\\p{Z}"]],
+const NOT_WORD = "\\p{Pd}\\p{Ps}\\p{Pe}\\p{Pi}\\p{Pf}\\p{Po}\\p{S}\\p{Z}\\p{M}\\p{C}"
+const BOUNDARY = `(?:(?<=[${WORD}])(?![${WORD}])|(?<![${WORD}])(?=[${WORD}]))`
+/** Each escape has a form for outside a character set, and one for inside. */
+const ANCHORS = new Map([
   ["\\A", ["(?:^)", "A"]],
   ["\\Z", ["(?:$)", "Z"]]
 ])
+/** Python's classes know all of Unicode, unless the pattern starts with `(?a)`. */
+const UNICODE = new Map([
+  ...ANCHORS,
+  ["\\w", [`[${WORD}]`, WORD]],
+  ["\\W", [`[^${WORD}]`, NOT_WORD]],
+  ["\\d", ["\\p{Nd}", "\\p{Nd}"]],
+  ["\\D", ["\\P{Nd}", "\\P{Nd}"]],
+  ["\\s", ["[\\s\\p{Z}]", "\\s\\p{Z}"]],
+  ["\\S", ["[^\\s\\p{Z}]", "\\S"]],
+  ["\\b", [BOUNDARY, "\\x08"]]
+])
 
 /** Rewrites Python's syntax in the part that RE2 and JavaScript share. */
-const translate = (pattern: string, verbose: boolean): string => {
+const translate = (pattern: string, flags: string): string => {
+  const verbose = flags.includes("x")
+  const escapes = flags.includes("a") ? ANCHORS : UNICODE
   let inSet = false
   let inComment = false
   return pattern.replace(
@@ -39,7 +49,7 @@ const translate = (pattern: string, verbose: boolean): string => {
       }
       if (/^\\u.{4}$/.test(token)) return literal(String.fromCharCode(parseInt(token.slice(2), 16)))
       if (token.startsWith("\\")) {
-        return CLASSES.get(token)?.[inSet ? 1 : 0] ?? (/\w/.test(token) ? token : literal(token.slice(1)))
+        return escapes.get(token)?.[inSet ? 1 : 0] ?? (/\w/.test(token) ? token : literal(token.slice(1)))
       }
       if (inSet) {
         inSet = !token.endsWith("]")
@@ -65,7 +75,7 @@ const literal = (character: string) =>
 export const compilePython = (pattern: string): Either.Either<(text: string) => boolean, string> => {
   const [prefix = "", letters = ""] = /^\(\?([aimsux]+)\)/.exec(pattern) ?? []
   const flags = letters.replace(/[aux]/g, "")
-  const source = translate(pattern.slice(prefix.length), letters.includes("x"))
+  const source = translate(pattern.slice(prefix.length), letters)
   return Either.try(() => {
     const compiled = RE2JS.compile(flags === "" ? source : `(?${flags})${source}`)
     return (text: string) => compiled.matches(text)

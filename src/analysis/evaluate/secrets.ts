@@ -4,10 +4,12 @@ const CONCEALED = "[redacted]"
 /** A shorter value, such as a local server's `none`, is no key, and would be found in ordinary words. */
 const MIN_LENGTH = 8
 
-export const isSecretName = (name: string): boolean =>
-  /(?:key|token|secret|password|passwd|credentials?|signature|authorization|cookie)(?:$|[_-])|(?:^|[_-])(?:sig|pat|auth)$/i.test(
-    name
-  )
+const SECRET =
+  /(?:key|token|secret|password|passwd|credentials?|signature|authorization|cookie)(?:$|[_-])|(?:^|[_-])(?:sig|pat|auth)$/i
+/** `TOKEN_TYPE=standard` says something of a secret, and is none. */
+const ABOUT_A_SECRET = /[_-](?:path|file|dir|name|type|format|limit|header|ttl)$/i
+
+export const isSecretName = (name: string): boolean => SECRET.test(name) && !ABOUT_A_SECRET.test(name)
 
 /** The password and the signed parts of an address, as they are written in it. */
 export const secretsInUrl = (url: string): Array<string> => {
@@ -31,13 +33,18 @@ export const concealer = (secrets: Iterable<string>): ((text: string) => string)
     )
 }
 
-/** A copy of a JSON value with `change` applied to every string in it, so that its shape stays the same. */
+const FIELD_NAME = /^[a-z_]+$/
+
+/** A copy of a JSON value with `change` applied to every string in it, and to every key that could not be a field's. */
 export function mapStrings<A>(value: A, change: (text: string) => string): A
 export function mapStrings(value: unknown, change: (text: string) => string): unknown {
   if (typeof value === "string") return change(value)
   if (Array.isArray(value)) return value.map((item: unknown) => mapStrings(item, change))
   if (!Predicate.isRecord(value)) return value
-  const copy = { ...value }
-  for (const key of Object.keys(copy)) copy[key] = mapStrings(copy[key], change)
-  return copy
+  const entries = Object.entries(value)
+  for (const entry of entries) {
+    if (!FIELD_NAME.test(entry[0])) entry[0] = change(entry[0])
+    entry[1] = mapStrings(entry[1], change)
+  }
+  return Object.fromEntries(entries)
 }

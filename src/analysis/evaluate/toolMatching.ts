@@ -50,18 +50,19 @@ export const matchTools = (
 ): Array<ArgMatchDetail> =>
   expected.map((entry) => {
     const { name, args = {}, count } = typeof entry === "string" ? { name: entry, count: 1 } : entry
-    const faultOf = (call: ToolInvocation) =>
+    const faultsOf = (call: ToolInvocation) =>
       Object.entries(args).flatMap(([key, wanted]) => {
         const fault = Object.hasOwn(call.args, key) ? mismatch(wanted, call.args[key], compile) : "missing"
         return fault === undefined ? [] : [`argument '${key}': ${fault}`]
-      })[0]
-    const named = calls.flatMap((call, index) => (call.name.includes(name) ? [{ index, fault: faultOf(call) }] : []))
-    const matching = named.filter(({ fault }) => fault === undefined)
+      })
+    const named = calls.flatMap((call, index) => (call.name.includes(name) ? [{ index, faults: faultsOf(call) }] : []))
+    const matching = named.filter(({ faults }) => faults.length === 0)
     const met = matching.length >= count
+    const [nearest] = named.toSorted((a, b) => a.faults.length - b.faults.length)
     const reason =
       matching.length > 0
         ? `expected ${count} matching calls, got ${matching.length}`
-        : (named.at(-1)?.fault ?? `no call to '${name}' found`)
+        : (nearest?.faults.join("; ") ?? `no call to '${name}' found`)
     return {
       expected_tool: name,
       args_asserted: args,

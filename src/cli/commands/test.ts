@@ -12,5 +12,7 @@ export const main = (program: string, args: ReadonlyArray<string>): void => {
     stderr: process.stderr,
     documentWorker: new URL("./documents.worker.js", import.meta.url)
   })
+  // Servers and Python run in process groups of their own, which a closing terminal does not reach.
+  process.once("SIGHUP", () => process.emit("SIGINT", "SIGINT"))
   runCommand(program, command, args)
 }

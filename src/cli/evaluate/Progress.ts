@@ -1,3 +1,5 @@
+import * as Logger from "effect/Logger"
+import * as Predicate from "effect/Predicate"
 import {
   INTERRUPTED,
   comparisonLists,
@@ -44,6 +46,12 @@ export class Progress implements Observer {
   warn(message: string): void {
     if (!this.suite.execution.quiet) this.screen.note(`warning: ${message}`)
   }
+
+  /** The model client logs its retries, which a person should get as words and not as JSON. */
+  readonly logger = Logger.make(({ message }) => {
+    const parts = [message].flat().map((part) => (Predicate.isRecord(part) ? part.error : part))
+    this.warn(parts.filter(Predicate.isString).join(": "))
+  })
 
   summarise({ summary, results, comparison, interrupted }: Report): void {
     const { screen } = this

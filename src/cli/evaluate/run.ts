@@ -16,6 +16,7 @@ import { documentsLayer } from "../../services/evaluate/Documents.ts"
 import { checkWritable, kindOf, writeAtomically } from "../../services/evaluate/files.ts"
 import { modelsLayer } from "../../services/evaluate/Models.ts"
 import { userPythonLayer } from "../../services/evaluate/UserPython.ts"
+import { onlyLogger } from "../../services/logging.ts"
 import { httpUrl } from "../../services/settings/formats.ts"
 import type { TestOptions } from "./options.ts"
 import { Progress } from "./Progress.ts"
@@ -96,7 +97,7 @@ const runSuite = Effect.fnUntraced(function* (around: Surroundings, options: Tes
     // The report comes first: stopping servers takes a moment, in which a second Ctrl-C would lose it.
     Effect.onInterrupt(() => Effect.catchAll(publish, ({ message }) => Effect.sync(() => screen.note(message)))),
     Effect.scoped,
-    Effect.provide(servicesFor(suite, around))
+    Effect.provide(Layer.merge(servicesFor(suite, around), onlyLogger(progress.logger)))
   )
   return yield* publish
 })

@@ -26,7 +26,11 @@ export type RagName = typeof RagName.Type
 
 const common = {
   enabled: flag(true),
-  fail_on_error: flag(false),
+  fail_on_error: optional(
+    Schema.Boolean.annotations({
+      description: "An error fails the case. With true it also ends the case's turns; with false it is only a warning."
+    })
+  ),
   retry_on_failure: optional(whole(1, 3)),
   timeout_ms: optional(whole(1))
 }

@@ -24,8 +24,8 @@ export interface Observer {
 }
 
 /**
- * Starts the agent, for the life of the scope, and runs every case. Each result goes into `record` as it comes, with keys taken out, so that a run
- * which is interrupted still has a report.
+ * Starts the agent, for the life of the scope, and runs every case. Each result goes into `record` as it comes, with
+ * keys taken out, so that a run which is interrupted still has a report.
  */
 export const evaluate = Effect.fn("evaluate.run")(
   function* (suite: Suite, options: RunOptions, record: RunRecord, observer: Observer) {
@@ -55,10 +55,13 @@ export const evaluate = Effect.fn("evaluate.run")(
       record.finished[position] = { result, metricsByRun: runs.map((run) => run.metric_results) }
       observer.finished(position, result)
     })
-    yield* Effect.forEach(suite.cases, runRepeatedly, {
-      concurrency: suite.execution.parallel_test_cases,
-      discard: true
+    // A few fibers share one iterator; `Effect.forEach` would start a fiber for each case.
+    const waiting = suite.cases.entries()
+    const worker = Effect.gen(function* () {
+      for (const [position, testCase] of waiting) yield* runRepeatedly(testCase, position)
     })
+    const workers = Math.min(suite.execution.parallel_test_cases, suite.cases.length)
+    yield* Effect.replicateEffect(worker, workers, { concurrency: "unbounded", discard: true })
   },
   (run, suite) => Effect.catchTag(run, "RunError", ({ message }) => new RunError({ message: suite.conceal(message) }))
 )

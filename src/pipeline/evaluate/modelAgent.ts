@@ -93,7 +93,7 @@ export const modelAgent = Effect.fnUntraced(function* (
     responseFormat: format && { name: "response", schema: format.schema, strict: format.strict }
   }
 
-  const converse = Effect.fn("evaluate.runAgent")(function* (
+  const converse = Effect.fnUntraced(function* (
     history: Array<Message>,
     input: string,
     attached: ReadonlyArray<PreparedFile>

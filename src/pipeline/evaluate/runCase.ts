@@ -101,8 +101,11 @@ const playTurn = Effect.fnUntraced(function* (session: Session, exchange: Exchan
   } satisfies PlayedTurn
 })
 
-/** Plays a case's turns in one conversation. Whatever goes wrong is part of the result. */
-export const runCase = Effect.fn("evaluate.case")(function* (suite: Suite, agent: Agent, testCase: TestCase) {
+/**
+ * Plays a case's turns in one conversation. Whatever goes wrong is part of the result. The steps that every case
+ * takes have no spans, which would cost more than the steps themselves.
+ */
+export const runCase = Effect.fnUntraced(function* (suite: Suite, agent: Agent, testCase: TestCase) {
   const session: Session = { suite, testCase, say: agent(), retrieved: new Set(), fileTexts: [], unanswered: 0 }
   const played: Array<PlayedTurn> = []
   for (const [index, exchange] of testCase.exchanges.entries()) {

@@ -71,6 +71,13 @@ const thresholdOf = (config: MetricConfig): number | null => {
   return config.threshold > 1 ? config.threshold / scaleOf(config) : config.threshold
 }
 
+const retried = (attempt: Measuring, { retry_on_failure: times = DEFAULT_RETRIES }: MetricConfig): Measuring =>
+  Effect.retry(attempt, {
+    schedule: BACKOFF,
+    times,
+    while: (failure) => failure instanceof MetricError && failure.transient
+  })
+
 const scoreOne = Effect.fnUntraced(function* ({ name, config, judge: model }: Metric, sample: Sample) {
   const judge = model && { model, timeoutMillis: config.timeout_ms }
   let attempts = 0
@@ -78,14 +85,8 @@ const scoreOne = Effect.fnUntraced(function* ({ name, config, judge: model }: Me
     attempts++
     return measure(config, sample, judge)
   })
-  const retried = Effect.retry(attempt, {
-    schedule: BACKOFF,
-    times: config.retry_on_failure ?? DEFAULT_RETRIES,
-    while: (failure) => failure instanceof MetricError && failure.transient
-  })
-  const [outcome, millis] = yield* timed(
-    Effect.either(judge !== undefined || config.type === "code" ? retried : attempt)
-  )
+  const mayFail = judge !== undefined || config.type === "code"
+  const [outcome, millis] = yield* timed(Effect.either(mayFail ? retried(attempt, config) : attempt))
   const threshold = thresholdOf(config)
   const unscored: MetricResult = {
     metric_name: name,
@@ -122,15 +123,16 @@ const scoreOne = Effect.fnUntraced(function* ({ name, config, judge: model }: Me
 })
 
 /** Runs each of an exchange's metrics. One that breaks is reported, and the others go on. */
-export const score = Effect.fn("evaluate.score")(function* (sample: Sample) {
+export const score = Effect.fnUntraced(function* (sample: Sample) {
   const scored = yield* Effect.forEach(sample.exchange.metrics, (metric) => scoreOne(metric, sample))
   const results: Array<MetricResult> = scored.map(({ result }) => result)
   const broken = scored.filter(({ result }) => result.error !== null)
   const fatal = broken.filter(({ config }) => config.fail_on_error)
-  // Another metric's error fails the case only on request, or when nothing else gave a score. A grader's always does.
+  // A broken judge must not turn a run green, so an error is overlooked only on request, and beside another score.
+  // A grader's never is, as in HoloDeck.
   const tolerated = everyMetricErrored(results)
     ? []
-    : broken.filter(({ config }) => !config.fail_on_error && config.type !== "code")
+    : broken.filter(({ config }) => config.fail_on_error === false && config.type !== "code")
   const details = keyed(scored.map((one) => ({ ...one, metric_name: one.result.metric_name }))).flatMap(([key, one]) =>
     one.details === undefined || one.details === null ? [] : [[key, one.details] as const]
   )

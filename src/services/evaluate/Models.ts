@@ -1,9 +1,12 @@
 import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
+import * as Fiber from "effect/Fiber"
 import * as Layer from "effect/Layer"
+import { ModelError } from "../../domain/errors.ts"
 import type { ModelSettings } from "../../domain/evaluate/model.ts"
 import type { ModelService } from "../model/Model.ts"
-import { withRetry, withTimeout } from "../model/policies.ts"
+import { aroundCalls, withRetry } from "../model/policies.ts"
+import type { Policy } from "../model/policies.ts"
 
 /** The models of a run. Each request is sent with its model's own temperature, `top_p` and `max_tokens` unless it sets them. */
 export class Models extends Context.Tag("Models")<
@@ -35,14 +38,47 @@ const withSampling = (model: ModelService, { temperature, topP, maxTokens }: Mod
   complete: (request) => model.complete({ temperature, topP, maxTokens, ...request })
 })
 
+const LONGEST_TIMER_MILLIS = 2 ** 31 - 1
+
+/** `withTimeout` on a plain timer. Its race with a sleeping fiber was a sixth of the work of a run with a fast model. */
+const withTimer =
+  (millis: number, onTimeout: () => ModelError): Policy =>
+  (model) =>
+    aroundCalls(model, <A>(call: Effect.Effect<A, ModelError>) =>
+      Effect.flatMap(Effect.fork(call), (fiber) =>
+        Effect.async<A, ModelError>((resume) => {
+          const giveUp = () => resume(Effect.zipRight(Fiber.interrupt(fiber), Effect.failSync(onTimeout)))
+          const timer = setTimeout(giveUp, Math.min(millis, LONGEST_TIMER_MILLIS))
+          fiber.addObserver((exit) => {
+            clearTimeout(timer)
+            resume(exit)
+          })
+          return Fiber.interrupt(fiber)
+        })
+      )
+    )
+
+const tooSlow = (reason: ModelError["reason"], millis: number, setting: string) => () =>
+  new ModelError({ reason, message: `The model did not answer within ${millis / 1000} s; raise \`${setting}\`.` })
+
 export const modelsLayer = (timeoutSeconds: number): Layer.Layer<Models> =>
   Layer.sync(Models, () => {
     const clients = new WeakMap<ModelSettings, Promise<ModelService>>()
-    const singleAttempt = (settings: ModelSettings, timeoutMillis = timeoutSeconds * 1000) =>
+    const clientFor = (settings: ModelSettings) =>
       Effect.promise(async () => {
         const client = clients.get(settings) ?? connect(settings)
         clients.set(settings, client)
-        return withTimeout(timeoutMillis)(withSampling(await client, settings))
+        return withSampling(await client, settings)
       })
-    return { singleAttempt, get: (settings) => Effect.map(singleAttempt(settings), withRetry()) }
+    const usual = timeoutSeconds * 1000
+    return {
+      // The limit is how long a user will wait for a reply, so a call that ran out of time is not tried again.
+      get: (settings) =>
+        clientFor(settings).pipe(
+          Effect.map(withTimer(usual, tooSlow("Rejected", usual, "llm_timeout"))),
+          Effect.map(withRetry())
+        ),
+      singleAttempt: (settings, millis = usual) =>
+        Effect.map(clientFor(settings), withTimer(millis, tooSlow("Timeout", millis, "timeout_ms")))
+    }
   })

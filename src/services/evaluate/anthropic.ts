@@ -144,18 +144,26 @@ const toModelError = (error: unknown): ModelError => {
   return new ModelError({ reason: "Busy", message })
 }
 
+class Client extends Anthropic {
+  constructor({ baseUrl, auth, key: secret }: ModelSettings) {
+    const key = secret === undefined ? "" : Redacted.value(secret)
+    super({
+      baseURL: baseUrl,
+      apiKey: auth === "api_key" ? key : null,
+      authToken: auth === "api_key" ? null : key,
+      maxRetries: 0,
+      timeout: 2 ** 31 - 1,
+      logLevel: "off",
+      fetch: boundedFetch
+    })
+    // Set afterwards, since the constructor adds ANTHROPIC_CUSTOM_HEADERS, which can hold a key for another endpoint.
+    this._options.defaultHeaders = auth === "oauth_token" ? { "anthropic-beta": "oauth-2025-04-20" } : {}
+  }
+}
+
 /** A model behind Anthropic's Messages API. Each call is one attempt, with no time limit: those are policies. */
 export const makeAnthropicModel = (settings: ModelSettings): ModelService => {
-  const key = settings.key === undefined ? "" : Redacted.value(settings.key)
-  const client = new Anthropic({
-    baseURL: settings.baseUrl,
-    ...(settings.auth === "api_key" ? { apiKey: key } : { authToken: key }),
-    defaultHeaders: settings.auth === "oauth_token" ? { "anthropic-beta": "oauth-2025-04-20" } : {},
-    maxRetries: 0,
-    timeout: 2 ** 31 - 1,
-    logLevel: "off",
-    fetch: boundedFetch
-  })
+  const client = new Client(settings)
   // A refused schema belongs to one request; the other refusals belong to the model, and are remembered.
   const refusedByModel = new Set<string>()
 

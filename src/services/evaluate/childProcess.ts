@@ -33,6 +33,9 @@ export const startChild = (command: string, args: ReadonlyArray<string>, cwd: st
     if (!onWindows) Either.try(() => process.kill(-pid, signal))
     else if (child.exitCode === null) spawnSync("taskkill", ["/pid", String(pid), "/t", "/f"], { windowsHide: true })
   }
+  // Should we crash, nothing is left running.
+  const kill = () => signalAll("SIGKILL")
+  process.setMaxListeners(process.getMaxListeners() + 1).once("exit", kill)
   const ended = new Promise<string>((resolve) => {
     child.on("error", (error: NodeJS.ErrnoException) =>
       resolve(error.code === "ENOENT" ? `${command} was not found; install it, or put it on the PATH` : error.message)
@@ -52,7 +55,8 @@ export const startChild = (command: string, args: ReadonlyArray<string>, cwd: st
       await waitAtMost(graceMillis)
       signalAll("SIGTERM")
       await waitAtMost(TERMINATE_MILLIS)
-      signalAll("SIGKILL")
+      kill()
+      process.off("exit", kill).setMaxListeners(process.getMaxListeners() - 1)
       for (const stream of [stdout, stderr]) stream.destroy()
     }
   }

@@ -58,7 +58,7 @@ const refuse = (place: Place, ast: AST.AST, hint = ""): typeof INVALID => {
 
 const textAt = (place: Place, quiet: boolean): string | undefined => {
   const { value } = place
-  if (typeof value === "number" || typeof value === "boolean") return place.file.sourceOf(place.path) ?? String(value)
+  if (typeof value === "number" || typeof value === "boolean") return place.file.unquotedAt(place.path) ?? String(value)
   if (typeof value !== "string") return undefined
   if (!quiet) place.reportUnset()
   return place.substituted(value)
@@ -75,8 +75,17 @@ const scalar = (ast: AST.AST, place: Place, quiet: boolean): unknown => {
   return Number.isFinite(number) ? number : INVALID
 }
 
+/** HoloDeck reads YAML 1.1, where `yes` and `off` are booleans. Under these keys, nobody means them so. */
+const KEYS_OF_WORDS = new Set<unknown>(["enum", "required", "description", "title", "fuzzy", "regex"])
+
+const oldBoolean = ({ value, path, file }: Place): boolean | undefined => {
+  if (typeof value !== "string" || !/^(?:yes|no|on|off)$/i.test(value)) return undefined
+  const isWord = KEYS_OF_WORDS.has(path.findLast(Predicate.isString)) || file.unquotedAt(path) === undefined
+  return isWord ? undefined : BOOLEANS.get(value.toLowerCase())
+}
+
 const freeForm = (place: Place, quiet: boolean): unknown => {
-  if (typeof place.value === "string") return textAt(place, quiet)
+  if (typeof place.value === "string") return oldBoolean(place) ?? textAt(place, quiet)
   if (Array.isArray(place.value)) return place.items().map((item) => freeForm(item, quiet))
   if (!Predicate.isRecord(place.value)) return place.value
   return Object.fromEntries(place.keys().map((key) => [key, freeForm(place.at(key), quiet)]))

@@ -1,14 +1,17 @@
 const MAX_WORD = 64
 
-/** Levenshtein's distance. */
+/** Levenshtein's distance, in which two swapped neighbours count as one edit. */
 const distance = (from: string, to: string): number => {
+  let earlier: Array<number> = []
   let row = Array.from({ length: to.length + 1 }, (_, column) => column)
   for (let line = 0; line < from.length; line++) {
     const next = [line + 1]
     for (let column = 0; column < to.length; column++) {
-      const swap = (row[column] ?? 0) + (from[line] === to[column] ? 0 : 1)
-      next.push(Math.min(swap, (row[column + 1] ?? 0) + 1, (next[column] ?? 0) + 1))
+      const replaced = (row[column] ?? 0) + (from[line] === to[column] ? 0 : 1)
+      const swapped = from[line] === to[column - 1] && from[line - 1] === to[column] ? earlier[column - 1] : undefined
+      next.push(Math.min(replaced, 1 + Math.min(row[column + 1] ?? 0, next[column] ?? 0, swapped ?? Infinity)))
     }
+    earlier = row
     row = next
   }
   return row.at(-1) ?? 0

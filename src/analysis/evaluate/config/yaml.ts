@@ -14,8 +14,8 @@ export interface YamlFile {
   readonly warnings: ReadonlyArray<Remark>
   /** The line of what is at `path` or, when nothing is, of its nearest parent. */
   readonly lineOf: (path: Path) => number
-  /** A scalar as it was typed: `007` and `1.10` are not 7 and 1.1 where text is wanted. */
-  readonly sourceOf: (path: Path) => string | undefined
+  /** A scalar without quotes, as it was typed: `007` and `1.10` are not 7 and 1.1 where text is wanted. */
+  readonly unquotedAt: (path: Path) => string | undefined
 }
 
 /** What aliases may add to a file, counting each character and 16 for each value. */
@@ -152,9 +152,9 @@ export const parseYaml = (text: string): Either.Either<YamlFile, ReadonlyArray<R
             .map((found) => found?.key)
             .findLast(isNode)?.range?.[0]
         ),
-      sourceOf: (path) => {
+      unquotedAt: (path) => {
         const node = resolved(trail(path).at(-1)?.value)
-        return isScalar(node) ? node.source : undefined
+        return isScalar(node) && node.type === "PLAIN" ? node.source : undefined
       }
     }),
     catch: (error) => {
