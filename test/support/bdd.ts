@@ -7,8 +7,6 @@ import { Model } from "../../src/services/model/Model.ts"
 import { Python, loadPython } from "../../src/services/python/Python.ts"
 import { PYTEST } from "./python.ts"
 
-export { lintAll, runFolders } from "./python.ts"
-
 export const python = await loadPython()
 
 export const RELEASES = { "8.1": PYTEST, "9.0": ["pytest==9.2.0", "pytest-bdd==9.0.1"] }

@@ -17,10 +17,10 @@ export interface Phrase extends ValueFacts {
 
 const PLAIN: ValueFacts = { inexact: false, extended: false }
 
-/** `add`, also with quotes or backticks around it or `()` after it. */
-export const functionNamed = (text: string): string | undefined => {
+/** `add` or `Money.parse`, also with quotes or backticks around it or `()` after it. */
+export const dottedNameIn = (text: string): string | undefined => {
   const name = /^(["'`]?)([^"'`()]+)(?:\(\))?\1$/.exec(text)?.[2]
-  return name !== undefined && isPythonName(name) ? name : undefined
+  return name?.split(".").every(isPythonName) === true ? name : undefined
 }
 
 interface Form {
@@ -37,7 +37,8 @@ const FORMS: ReadonlyArray<Form> = [
     verb: "function",
     opening: /^the function +/i,
     field: "name",
-    read: (rest) => (functionNamed(rest) === undefined ? undefined : PLAIN),
+    // Before a dot stands a class. A lower-case name there would be a module, which `module` names.
+    read: (rest) => (/^(?:[^.]+$|\p{Lu})/u.test(dottedNameIn(rest) ?? "") ? PLAIN : undefined),
     expects: "the name of a Python function"
   },
   { verb: "call", opening: /^called with(?: no arguments| nothing| )?$/i, read: () => PLAIN, expects: "" },
@@ -60,7 +61,7 @@ const FORMS: ReadonlyArray<Form> = [
     opening: /^it should raise +(?:an? +)?/i,
     field: "name",
     // "it should raise an error" is prose; Python's exceptions have a capital, or a module before them.
-    read: (rest) => (rest.split(".").every(isPythonName) && /[\p{Lu}.]/u.test(rest) ? PLAIN : undefined),
+    read: (rest) => (/[\p{Lu}.]/u.test(dottedNameIn(rest) ?? "") ? PLAIN : undefined),
     expects: "the name of an exception, such as ValueError"
   }
 ]

@@ -6,7 +6,7 @@ import type { Bindings } from "./bindings.ts"
 import type { Feature } from "../read/feature.ts"
 import { aliasFor, needsAlias } from "./stepFile.ts"
 import type { StepCode } from "./stepFile.ts"
-import { functionNamed } from "./vocabulary.ts"
+import { dottedNameIn } from "./vocabulary.ts"
 import type { Verb } from "./vocabulary.ts"
 
 /** Every global that the code below defines or uses. */
@@ -18,7 +18,10 @@ interface Needs {
   readonly catches: boolean
   readonly exits: boolean
   readonly aliasedError: boolean
+  readonly markedError: boolean
   readonly inexact: boolean
+  /** A result such as 0.333333 was cut short by its writer. */
+  readonly rounded: boolean
   readonly extended: boolean
   readonly awaits: boolean
   readonly bareCall: boolean
@@ -61,10 +64,10 @@ OPERATORS = {
     ast.USub: operator.neg,
 }`
 
-const APPROXIMATELY = `def approximately(value):
+const approximately = ({ rounded }: Needs): string => `def approximately(value):
     """Allows for rounding in every float, however deep it lies."""
     if isinstance(value, (float, complex)):
-        return pytest.approx(value, rel=1e-9, nan_ok=True)
+        return pytest.approx(value, rel=${rounded ? "5e-6" : "1e-9"}, nan_ok=True)
     if isinstance(value, (list, tuple)):
         return type(value)(approximately(item) for item in value)
     if isinstance(value, dict):
@@ -130,10 +133,11 @@ const checkResult = ({ catches, extended, inexact }: Needs): string => {
   )
 }
 
-const checkException = ({ aliasedError }: Needs): string =>
+const checkException = ({ aliasedError, markedError }: Needs): string =>
   lines(
     "def check_exception(context, name):",
     "    context.unchecked = None",
+    markedError && `    name = name.strip("\\"'\`()")`,
     '    assert context.error is not None, f"{name} was not raised"',
     aliasedError && '    name = getattr(getattr(builtins, name, None), "__name__", name)  # IOError is OSError.',
     "    raised = [kind.__name__ for kind in type(context.error).__mro__]",
@@ -141,13 +145,16 @@ const checkException = ({ aliasedError }: Needs): string =>
   )
 
 const functionTable = (written: ReadonlyArray<string>): { table: string; subject: ReadonlyArray<Import> } => {
-  const subject = written.map((text) => {
-    const name = functionNamed(text) ?? text
+  const paths = written.map((text) => (dottedNameIn(text) ?? text).split("."))
+  const subject = paths.map(([name = ""]) => {
     const hides =
       needsAlias(name) || VOCABULARY_NAMES.has(name) || ["complex", "len", "repr", "str", "zip"].includes(name)
     return { module: "", name, alias: hides ? aliasFor(name) : undefined }
   })
-  const entries = subject.map(({ name, alias }, index) => `${stringLiteral(written[index] ?? "")}: ${alias ?? name}`)
+  const entries = subject.map(({ name, alias }, index) => {
+    const path = [alias ?? name, ...(paths[index]?.slice(1) ?? [])].join(".")
+    return `${stringLiteral(written[index] ?? "")}: ${path}`
+  })
   const line = `FUNCTIONS = {${entries.join(", ")}}`
   return {
     subject,
@@ -160,12 +167,14 @@ export const vocabularyCode = (feature: Feature, bindings: Bindings, unset: Read
   const { phrases, vocabulary, prose } = bindings
   const written = (verb: Verb) =>
     phrases.filter((phrase) => phrase.verb === verb).map(({ values }) => values["name"] ?? "")
-  const errors = written("raise")
+  const errors = written("raise").map((text) => dottedNameIn(text) ?? text)
   const needs: Needs = {
     catches: errors.length > 0 || prose.length > 0,
     exits: errors.some((name) => /^(?:SystemExit|KeyboardInterrupt|GeneratorExit|BaseException)$/.test(name)),
     aliasedError: errors.some((name) => /^(?:IOError|EnvironmentError)$/.test(name)),
+    markedError: written("raise").some((text) => !errors.includes(text)),
     inexact: phrases.some(({ verb, inexact }) => verb === "result" && inexact),
+    rounded: phrases.some(({ inexact, values }) => inexact && /\.\d{5,11}(?!\d)/.test(values["expected"] ?? "")),
     extended: phrases.some(({ extended }) => extended),
     awaits: vocabulary.has("call") && /\b(?:async|asynchronous(?:ly)?|await|coroutine)\b/i.test(feature.spec),
     bareCall: phrases.some(({ verb, parts }) => verb === "call" && parts.length === 1)
@@ -195,7 +204,7 @@ export const vocabularyCode = (feature: Feature, bindings: Bindings, unset: Read
       definition("raise", checkException(needs)),
       (vocabulary.has("call") || needs.extended) && readArguments(needs),
       needs.extended && EVALUATE,
-      needs.inexact && APPROXIMATELY,
+      needs.inexact && approximately(needs),
       needs.catches && RAISE_UNCHECKED
     ].filter((block) => block !== false)
   }

@@ -1,6 +1,6 @@
 // Mends what is mechanical in a model's step code, its imports, names and context, and refuses what is unsafe.
 import * as Either from "effect/Either"
-import { boundName, importStatement, usualImport } from "../../python/imports.ts"
+import { boundName, importStatement, missingImport } from "../../python/imports.ts"
 import type { Import } from "../../python/imports.ts"
 import { boundNames, intersects, namesIn, variablesIn } from "../../python/names.ts"
 import { dangers } from "../../python/safety.ts"
@@ -18,7 +18,6 @@ import {
   replacing
 } from "../../python/syntax.ts"
 import type { Node } from "../../python/syntax.ts"
-
 import {
   fixtureName,
   fixtureOption,
@@ -28,8 +27,8 @@ import {
   targetFixturesOf
 } from "../prove/definitions.ts"
 import type { Feature } from "../read/feature.ts"
+import { mendNumbers } from "./mendNumbers.ts"
 import { mendPatterns } from "./mendPatterns.ts"
-
 import type { Setting } from "./replyCode.ts"
 import { placesIn } from "../prove/flow.ts"
 import { accessesOf } from "../prove/sharedState.ts"
@@ -84,7 +83,7 @@ const completeImports = (
   const { declared, mentioned } = setting.names
   const [imports, subject] = [[...code.imports], [...code.subject]]
   for (const name of new Set(python.undefinedNames(withHead(code)).map(({ message }) => message))) {
-    const usual = STEP_IMPORTS.get(name) ?? usualImport(name)
+    const usual = STEP_IMPORTS.get(name) ?? missingImport(name, sourceOf(code))
     if (known.has(name)) continue
     if (name === "solution" || name === module) subject.push({ module, alias: name })
     else if (usual !== undefined && (!declared.has(name) || VALUE_TYPES.has(name))) imports.push(usual)
@@ -176,10 +175,13 @@ export const checked = (
   })
 
 /** A reply with its own decorators. */
-export const wholeFile = (reply: StepCode, feature: Feature, setting: Setting): Either.Either<StepCode, string> => {
-  const root = rootOf(reply, setting)
-  return Either.flatMap(readDefinitions(root), (definitions) => {
-    const mended = applyEdits(sourceOf(reply), mendPatterns(root, definitions, feature))
-    return checked(withContext({ ...reply, blocks: [mended.trim()] }, setting), setting)
+export const wholeFile = (reply: StepCode, feature: Feature, setting: Setting): Either.Either<StepCode, string> =>
+  Either.gen(function* () {
+    let code = reply
+    for (const mend of [mendPatterns, mendNumbers]) {
+      const root = rootOf(code, setting)
+      const edits = mend(root, yield* readDefinitions(root), feature)
+      code = { ...code, blocks: [applyEdits(sourceOf(code), edits).trim()] }
+    }
+    return yield* checked(withContext(code, setting), setting)
   })
-}

@@ -74,8 +74,12 @@ const isKept = (statement: Node, setting: Setting, shadows: (name: string) => bo
   return !isTest && !shadows(nameOf(definition))
 }
 
+/** Far more than a reply within the token limit can hold. */
+const MAX_REPLY_CHARACTERS = 100_000
+
 /** The left side is a clause that says why the reply has nothing to use. */
 export const replyCode = (reply: string, setting: Setting): Either.Either<StepCode, string> => {
+  if (reply.length > MAX_REPLY_CHARACTERS) return Either.left("it is far too long")
   const { python } = setting
   const blocks = pythonBlocks(reply).filter((block) => looksLikeSteps(block, setting))
   for (const block of blocks) {

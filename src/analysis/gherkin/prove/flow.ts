@@ -1,18 +1,9 @@
 // Follows values from the module under test through a scenario's steps to its assertions. It errs towards saying that
 // a value comes from the module: its job is to catch a check that cannot, never to refuse one that can.
 import { argumentsOf, boundNames, calleeOf, intersects, isImport, namesIn, variablesIn } from "../../python/names.ts"
-import {
-  ancestors,
-  bodyOf,
-  definitionOf,
-  field,
-  nameOf,
-  parametersOf,
-  parts,
-  walk,
-  withoutParentheses
-} from "../../python/syntax.ts"
+import { ancestors, bodyOf, definitionOf, field, nameOf, parametersOf, parts, walk } from "../../python/syntax.ts"
 import type { Node } from "../../python/syntax.ts"
+import { checksIn } from "./checks.ts"
 import { fixtureName, stringValue } from "./definitions.ts"
 
 /** A variable, or one attribute or key of it. */
@@ -36,70 +27,24 @@ export const placesIn = (node: Node): ReadonlyArray<Place> =>
     return { root, member: member === "get" && key !== undefined ? key : member, node: parent }
   })
 
-/** Naming one of the module's classes, to catch it or to test for it, makes the module do nothing. */
+/** Naming one of the module's classes, to catch it, to test for it or to mock it, makes the module do nothing. */
 const onlyNamesType = ({ node }: Place): boolean => {
   const whole = [node, ...ancestors(node)].find(
     ({ parent }) => !/^(?:tuple|as_pattern|attribute)$/.test(parent?.type ?? "")
   )
   const holder = whole?.parent
   if (holder?.type === "except_clause" || holder?.type === "type") return true
+  if (holder?.type === "keyword_argument" && calleeOf(holder.parent?.parent).endsWith("Mock"))
+    return /^spec(?:_set)?$/.test(nameOf(holder))
   if (holder?.type === "raise_statement" || (holder?.type === "call" && holder.parent?.type === "raise_statement")) {
     return /^\p{Lu}/u.test(whole?.text.split(".").at(-1) ?? "")
   }
   const callee = calleeOf(holder?.parent)
-  const position = callee === "isinstance" ? 1 : callee.endsWith("raises") ? 0 : -1
+  const position = callee === "isinstance" ? 1 : /(?:raises|Mock|create_autospec)$/.test(callee) ? 0 : -1
   return whole !== undefined && argumentsOf(holder?.parent)[position] === whole
 }
 
 const valuesIn = (node: Node): ReadonlyArray<Place> => placesIn(node).filter((place) => !onlyNamesType(place))
-
-const isTautology = (condition: Node | undefined): boolean => {
-  if (condition === undefined) return true
-  const node = withoutParentheses(condition)
-  const [left, right] = parts(node)
-  if (node.type === "comparison_operator")
-    return parts(node).length === 2 && left?.text === right?.text && !left?.text.includes("(")
-  if (node.type === "boolean_operator") return field(node, "operator")?.text === "or" && parts(node).some(isTautology)
-  return ["true", "tuple", "string", "integer", "lambda", "generator_expression"].includes(node.type)
-}
-
-const FAILS = /^(?:pytest\.)?fail$/
-const CHECKS = /^(?:pytest\.)?(?:raises|warns)$|(?:^|\.)assert(?:_|[A-Z])\w*$/
-
-const isFailure = (node: Node): boolean =>
-  node.type === "raise_statement" ||
-  FAILS.test(calleeOf(node)) ||
-  (node.type === "assert_statement" && parts(node)[0]?.type === "false")
-
-/** Whether a handler around `node` would catch a failed assertion and carry on. */
-const isSwallowed = (node: Node): boolean =>
-  ancestors(node).some(
-    (block) =>
-      block.field === "body" &&
-      block.parent?.type === "try_statement" &&
-      parts(block.parent).some(
-        (clause) =>
-          clause.type === "except_clause" &&
-          /^except\s*(?::|[^:]*\b(?:Exception|BaseException|AssertionError)\b)/.test(clause.text) &&
-          !walk(clause).some(isFailure)
-      )
-  )
-
-/** For each check in a statement, the code that decides whether it passes. */
-const checksIn = (statement: Node, checkers: ReadonlySet<string>): ReadonlyArray<Node> =>
-  walk(statement).flatMap((node) => {
-    const callee = calleeOf(node)
-    const isAssertion = node.type === "assert_statement" && !isFailure(node)
-    if (
-      isAssertion
-        ? isTautology(parts(node)[0])
-        : !(isFailure(node) || CHECKS.test(callee) || checkers.has(callee.split(".").at(-1) ?? ""))
-    )
-      return []
-    if (!FAILS.test(callee) && isSwallowed(node)) return []
-    // An assertion under `if` or `for` also depends on what decides whether it runs.
-    return [node === statement && isAssertion ? (parts(node)[0] ?? node) : statement]
-  })
 
 /** The names that lead to one of `seeds`, when each definition leads to whatever it mentions. */
 const closure = (seeds: Iterable<string>, mentions: ReadonlyArray<readonly [string, ReadonlySet<string>]>) => {
@@ -139,7 +84,13 @@ export const fileFlow = (root: Node, subjectNames: ReadonlySet<string>): FileFlo
       asserting.map(nameOf),
       helpers.map((helper) => [nameOf(helper), namesIn(helper)])
     ),
-    globals: new Set(statements.flatMap((statement) => (definitionOf(statement) ? [] : [...boundNames(statement)])))
+    globals: new Set([
+      ...statements.flatMap((statement) => (definitionOf(statement) ? [] : [...boundNames(statement)])),
+      // Some steps keep their state on the module, as `pytest.account`.
+      ...placesIn(root).flatMap(({ root: name, node }) =>
+        name === "pytest" && node.field === "left" && node.parent?.type === "assignment" ? [name] : []
+      )
+    ])
   }
 }
 

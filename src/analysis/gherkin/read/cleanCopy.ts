@@ -2,7 +2,7 @@
 import type * as Messages from "@cucumber/messages"
 import type { Warning } from "../../../domain/testgen.ts"
 import type { Document } from "./document.ts"
-import { columnsOf, ownType, splitPlaceholders, templatesOf, textsOf } from "./scenarios.ts"
+import { columnsOf, hidesPlaceholder, ownType, splitPlaceholders, templatesOf, textsOf } from "./scenarios.ts"
 import type { StepType, Template } from "./scenarios.ts"
 import { quoted } from "../wording.ts"
 
@@ -109,17 +109,6 @@ const dropCommentsInDescriptions = ({ document, edit, warn }: Draft) => {
     edit(line, () => undefined)
     warn("comment_dropped", line, "pytest-bdd 8.1 cannot read a comment before the end of a description.")
   }
-}
-
-/** pytest-bdd reads `a < <b>` as the placeholder `< <b>`, and never fills in `b`. */
-const hidesPlaceholder = (text: string, columns: ReadonlySet<string>): boolean => {
-  let open = false
-  return splitPlaceholders(text, columns).some((piece) => {
-    if (piece.column !== undefined) return open
-    const last = Math.max(piece.text.lastIndexOf("\n"), piece.text.replaceAll("<>", "<_").lastIndexOf(">"))
-    open = piece.text.includes("<", last + 1) || (open && last === -1)
-    return false
-  })
 }
 
 /** Gives the stray `<` a column of its own. */

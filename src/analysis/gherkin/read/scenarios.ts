@@ -80,6 +80,17 @@ export const splitPlaceholders = (text: string, columns: ReadonlySet<string>): R
         : { text: part }
     )
 
+/** pytest-bdd reads `a < <b>` as the placeholder `< <b>`, and never fills in `b`. */
+export const hidesPlaceholder = (text: string, columns: ReadonlySet<string>): boolean => {
+  let open = false
+  return splitPlaceholders(text, columns).some((piece) => {
+    if (piece.column !== undefined) return open
+    const last = Math.max(piece.text.lastIndexOf("\n"), piece.text.replaceAll("<>", "<_").lastIndexOf(">"))
+    open = piece.text.includes("<", last + 1) || (open && last === -1)
+    return false
+  })
+}
+
 const joined = (pieces: ReadonlyArray<Piece>): string => pieces.map((piece) => piece.text).join("")
 
 /** The texts of a step that may hold placeholders. */
@@ -96,6 +107,12 @@ const problemWith = ({ scenario, backgrounds }: Template): readonly [Messages.Lo
   if (scenario.examples.length === 0) return undefined
 
   const known = new Set(scenario.examples.flatMap(columnsOf))
+  // A background is shared, so the copy cannot mend it for one outline.
+  const hidden = backgrounds
+    .flatMap((block) => block.steps)
+    .find((step) => textsOf(step).some((text) => hidesPlaceholder(text, known)))
+  if (hidden !== undefined)
+    return [hidden.location, 'pytest-bdd misses a placeholder after "<" here; move the step into the outline.']
   const pieces = steps.flatMap(textsOf).flatMap((text) => splitPlaceholders(text, known))
   const used = [...new Set(pieces.flatMap((piece) => piece.column ?? []))]
   for (const examples of scenario.examples.filter(({ tableBody }) => tableBody.length > 0)) {

@@ -131,6 +131,31 @@ export const AWKWARD: Record<string, Awkward> = {
     spec: `Feature: F\n${scenario("One", "0.1", "{'a': [(0.3, 'x')], 'b': 12345.67}")}`,
     plain: true
   },
+  "a result that its writer rounded": {
+    correct: "def f(x):\n    return x / 3\n",
+    buggy: "def f(x):\n    return x / 3.001\n",
+    spec: `Feature: F\n${scenario("One", "1", "0.333333")}${scenario("Two", "2", "0.6666667")}`,
+    runs: 2,
+    plain: true
+  },
+  "a class method, and an exception in backticks": {
+    correct: "class Money:\n    parse = staticmethod(int)\n",
+    buggy: "class Money:\n    parse = staticmethod(len)\n",
+    spec: "Feature: F\n Scenario: S\n  Given the function Money.parse\n  When called with 'x'\n  Then it should raise `ValueError`\n",
+    plain: true
+  },
+  "the whole outcome in a cell, under a column named like a fixture": {
+    correct: "def f(x):\n    return 1 / x\n",
+    buggy: "def f(x):\n    return x and 1 / x\n",
+    spec: "Feature: F\n Scenario Template: S\n  Given the function f\n  When called with <request>\n  Then <what happens>\n  Scenarios:\n   | request | what happens |\n   | 2 | the result should be 0.5 |\n   | 0 | it should raise ZeroDivisionError |\n",
+    runs: 2,
+    plain: true
+  },
+  "a description that starts like a step": {
+    ...double,
+    spec: `Feature: f\n  Given a number, it returns\n\n${scenario("One", "1", "2")}`,
+    plain: true
+  },
   "a list is not a tuple": {
     correct: "def f(x):\n    return x, 0.5\n",
     buggy: "def f(x):\n    return [x, 0.5]\n",

@@ -1,7 +1,7 @@
 import { describe, expect, it } from "vitest"
-import { RELEASES, bdd, fenced, lintAll, runFolders, tryBdd } from "../../../support/bdd.ts"
+import { RELEASES, bdd, fenced, tryBdd } from "../../../support/bdd.ts"
 import { fixtureRows } from "../../../support/fixtures.ts"
-import { withoutPython } from "../../../support/python.ts"
+import { lintAll, runFolders, withoutPython } from "../../../support/python.ts"
 import { AWKWARD_PROSE, BODIES, WHOLE_FILES } from "./proseReplies.ts"
 
 const PROSE = fixtureRows("gherkin-prose")
@@ -99,6 +99,19 @@ it.each([
   [checking("assert counter.value == n or True"), "has no assert"],
   [checking("assert (counter.value == n, 'wrong')"), "has no assert"],
   [checking("try:\n        assert counter.value == n\n    except Exception:\n        print()"), "has no assert"],
+  [checking("return\n    assert counter.value == n"), "has no assert"],
+  [checking("if False:\n        assert counter.value == n"), "has no assert"],
+  [checking("def check():\n        assert counter.value == n"), "has no assert"],
+  [checking("with contextlib.suppress(AssertionError):\n        assert counter.value == n"), "has no assert"],
+  [checking("counter.value = n\n    assert counter.value == n"), "has no assert"],
+  [
+    {
+      head: `${GOOD.head}\nfrom unittest.mock import Mock`,
+      given: GOOD.given.replace("Counter()", "Mock(spec=Counter)")
+    },
+    "asserts nothing about what"
+  ],
+  [checking(`assert counter.value == n  # ${"x".repeat(100_000)}`), "far too long"],
   [checking("pytest.skip('later')\n    assert counter.value == n"), "skips its scenario"],
   [checking("assert counter.value == eval(str(n))"), "uses eval"],
   [checking("import os\n    assert counter.value == n + os.system('true')"), "uses os.system"],

@@ -1,7 +1,7 @@
 import { describe, expect, it } from "vitest"
-import { RELEASES, bdd, lintAll, runFolders, tryBdd } from "../../../support/bdd.ts"
+import { RELEASES, bdd, tryBdd } from "../../../support/bdd.ts"
 import { fixtureRows } from "../../../support/fixtures.ts"
-import { withoutPython } from "../../../support/python.ts"
+import { lintAll, runFolders, withoutPython } from "../../../support/python.ts"
 import { AWKWARD } from "./awkwardFeatures.ts"
 
 const CASES = [...fixtureRows("gherkin-forms"), ...Object.entries(AWKWARD).map(([id, row]) => ({ id, ...row }))]

@@ -1,0 +1,78 @@
+// Finds the checks in a step that are able to fail.
+import { calleeOf, variablesIn } from "../../python/names.ts"
+import { ancestors, expressionOf, field, nameOf, parts, walk, withoutParentheses } from "../../python/syntax.ts"
+import type { Node } from "../../python/syntax.ts"
+
+const isTautology = (condition: Node | undefined): boolean => {
+  if (condition === undefined) return true
+  const node = withoutParentheses(condition)
+  const [left, right] = parts(node)
+  if (node.type === "comparison_operator")
+    return parts(node).length === 2 && left?.text === right?.text && !left?.text.includes("(")
+  if (node.type === "boolean_operator") return field(node, "operator")?.text === "or" && parts(node).some(isTautology)
+  return ["true", "tuple", "string", "integer", "lambda", "generator_expression"].includes(node.type)
+}
+
+const FAILS = /^(?:pytest\.)?fail$/
+const CHECKS = /^(?:pytest\.)?(?:raises|warns)$|(?:^|\.)assert(?:_|[A-Z])\w*$/
+
+const isFailure = (node: Node): boolean =>
+  node.type === "raise_statement" ||
+  FAILS.test(calleeOf(node)) ||
+  (node.type === "assert_statement" && parts(node)[0]?.type === "false")
+
+/** Whether a handler around `node` would catch a failed assertion and carry on. */
+const isSwallowed = (node: Node): boolean =>
+  ancestors(node).some(
+    (block) =>
+      block.field === "body" &&
+      block.parent?.type === "try_statement" &&
+      parts(block.parent).some(
+        (clause) =>
+          clause.type === "except_clause" &&
+          /^except\s*(?::|[^:]*\b(?:Exception|BaseException|AssertionError)\b)/.test(clause.text) &&
+          !walk(clause).some(isFailure)
+      )
+  )
+
+const SUPPRESSES = /^with [^:]*\bsuppress\([^)]*\b(?:Exception|BaseException|AssertionError)\b/
+
+const before = (statement: Node): ReadonlyArray<Node> =>
+  statement.parent?.type === "block" ? parts(statement.parent).filter(({ start }) => start < statement.start) : []
+
+/** Whether nothing can come of `node`: it follows a `return`, or lies under `if False`, `suppress` or an unused `def`. */
+const isIdle = (node: Node): boolean =>
+  [node, ...ancestors(node)].some(
+    (holder) =>
+      before(holder).some(({ type }) => type === "return_statement") ||
+      (holder.field === "consequence" && /^(?:False|None|0)$/.test(field(holder.parent, "condition")?.text ?? "")) ||
+      (holder.type === "with_statement" && SUPPRESSES.test(holder.text)) ||
+      (holder.type === "function_definition" &&
+        holder.parent?.parent?.type === "function_definition" &&
+        variablesIn(holder.parent).filter(({ text }) => text === nameOf(holder)).length === 1)
+  )
+
+/** `total = n`, and straight after it `assert total == n`. */
+const checksOwnAssignment = (assertion: Node): boolean => {
+  const previous = expressionOf(before(assertion).at(-1))
+  const compared = parts(parts(assertion)[0]).map(({ text }) => text)
+  const sides = [field(previous, "left"), field(previous, "right")]
+  return (
+    previous?.type === "assignment" &&
+    sides.every((side) => side !== undefined && side.type !== "call" && compared.includes(side.text))
+  )
+}
+
+const isCheck = (node: Node, checkers: ReadonlySet<string>): boolean => {
+  if (isFailure(node)) return true
+  if (node.type === "assert_statement") return !isTautology(parts(node)[0]) && !checksOwnAssignment(node)
+  const callee = calleeOf(node)
+  return CHECKS.test(callee) || checkers.has(callee.split(".").at(-1) ?? "")
+}
+
+/** For each check in a statement, the code that decides whether it passes. `checkers` are the helpers that assert. */
+export const checksIn = (statement: Node, checkers: ReadonlySet<string>): ReadonlyArray<Node> =>
+  walk(statement)
+    .filter((node) => isCheck(node, checkers) && !isIdle(node) && (FAILS.test(calleeOf(node)) || !isSwallowed(node)))
+    // An assertion under `if` or `for` also depends on what decides whether it runs.
+    .map((node) => (node === statement && node.type === "assert_statement" ? (parts(node)[0] ?? node) : statement))
