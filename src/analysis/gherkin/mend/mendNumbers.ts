@@ -40,7 +40,7 @@ export const mendNumbers = (_: Node, definitions: ReadonlyArray<Definition>, fea
   return definitions.flatMap((definition) => {
     const { pattern, converters, function: node } = definition
     if (pattern.parser === "text" || (pattern.parser === "parse" && pattern.customTypes)) return []
-    const matches = texts.flatMap((text) => definition.match(text) ?? [])
+    const matches = texts.map((text) => definition.match(text)).filter((match) => match !== undefined)
     const added = untypedFields(definition, Object.keys(matches[0] ?? {})).flatMap((name) => {
       const values = matches.map((match) => match[name] ?? "")
       const type = typeOf("bare", values)

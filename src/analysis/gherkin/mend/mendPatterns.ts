@@ -2,7 +2,7 @@
 import * as Either from "effect/Either"
 import { namesIn } from "../../python/names.ts"
 import { slug } from "../../python/strings.ts"
-import { field, nameOf, parametersOf, replacing } from "../../python/syntax.ts"
+import { definitionOf, field, nameOf, parametersOf, replacing } from "../../python/syntax.ts"
 import type { Edit, Node } from "../../python/syntax.ts"
 import { stepKey } from "../bind/bindings.ts"
 import { allowingEmpty, choosePattern, decoratorCode, excluding } from "../bind/decorators.ts"
@@ -121,17 +121,19 @@ export const mendPatterns = (
     for (const winner of mostSpecific(rivals, step.text)) won.get(winner)?.add(step)
   }
 
-  const isUsed = (node: Node) => candidates.some((other) => other.definition.function === node && won.get(other)?.size)
-  const isCalled = (node: Node) =>
-    root.children.some(
-      (statement) =>
-        statement !== node.parent &&
-        namesIn(field(field(statement, "definition") ?? statement, "body") ?? statement).has(nameOf(node))
-    )
+  const used = new Set(
+    candidates.filter((candidate) => won.get(candidate)?.size).map(({ definition }) => definition.function)
+  )
+  const called = new Set(
+    root.children.flatMap((statement) => {
+      const definition = definitionOf(statement)
+      return [...namesIn(field(definition, "body") ?? statement)].filter((name) => name !== nameOf(definition))
+    })
+  )
   return candidates.flatMap((candidate): ReadonlyArray<Edit> => {
     const { decorator, type, targetFixture, function: node } = candidate.definition
     const own = won.get(candidate) ?? new Set()
-    if (!isUsed(node) && !isCalled(node)) return [replacing(node.parent ?? node, "")]
+    if (!used.has(node) && !called.has(nameOf(node))) return [replacing(node.parent ?? node, "")]
     if (own.size === 0) return [{ start: decorator.start, end: decorator.end + 1, text: "" }]
 
     const types = type === "step" ? [type] : [...new Set(Array.from(own, (step) => step.type))]

@@ -37,14 +37,30 @@ const isSwallowed = (node: Node): boolean =>
 
 const SUPPRESSES = /^with [^:]*\bsuppress\([^)]*\b(?:Exception|BaseException|AssertionError)\b/
 
-const before = (statement: Node): ReadonlyArray<Node> =>
-  statement.parent?.type === "block" ? parts(statement.parent).filter(({ start }) => start < statement.start) : []
+interface Position {
+  readonly previous: Node | undefined
+  readonly afterReturn: boolean
+}
+
+// Read once for each block, so that a long body costs no more than its length.
+const positions = new WeakMap<Node, Position>()
+
+const positionOf = (statement: Node): Position | undefined => {
+  if (statement.parent?.type === "block" && !positions.has(statement)) {
+    let position: Position = { previous: undefined, afterReturn: false }
+    for (const sibling of parts(statement.parent)) {
+      positions.set(sibling, position)
+      position = { previous: sibling, afterReturn: position.afterReturn || sibling.type === "return_statement" }
+    }
+  }
+  return positions.get(statement)
+}
 
 /** Whether nothing can come of `node`: it follows a `return`, or lies under `if False`, `suppress` or an unused `def`. */
 const isIdle = (node: Node): boolean =>
   [node, ...ancestors(node)].some(
     (holder) =>
-      before(holder).some(({ type }) => type === "return_statement") ||
+      positionOf(holder)?.afterReturn === true ||
       (holder.field === "consequence" && /^(?:False|None|0)$/.test(field(holder.parent, "condition")?.text ?? "")) ||
       (holder.type === "with_statement" && SUPPRESSES.test(holder.text)) ||
       (holder.type === "function_definition" &&
@@ -54,7 +70,7 @@ const isIdle = (node: Node): boolean =>
 
 /** `total = n`, and straight after it `assert total == n`. */
 const checksOwnAssignment = (assertion: Node): boolean => {
-  const previous = expressionOf(before(assertion).at(-1))
+  const previous = expressionOf(positionOf(assertion)?.previous)
   const compared = parts(parts(assertion)[0]).map(({ text }) => text)
   const sides = [field(previous, "left"), field(previous, "right")]
   return (
