@@ -32,8 +32,12 @@ const detectSeparator = (text: string): string => {
   return best.agreeing === 0 ? "," : best.separator
 }
 
+/** A table that was copied from a chat keeps its code fence. */
+const unfenced = (text: string) => (text.startsWith("```") ? text.replace(/^.*\n|\n```\n*$/g, "") : text)
+
 /** The rows of a text whose lines end in `\n`. It follows the `sep=;` line that Excel understands. */
-export const csvRows = (text: string, delimiter?: string, partial = false): Array<Row> => {
+export const csvRows = (saved: string, delimiter?: string, partial = false): Array<Row> => {
+  const text = unfenced(saved)
   const declared = /^"?sep=(.)"?\n/i.exec(text)
   const body = declared === null ? text : text.slice(declared[0].length - 1)
   try {

@@ -145,6 +145,9 @@ const toModelError = (error: unknown): ModelError => {
 }
 
 class Client extends Anthropic {
+  /** The SDK has this field, and leaves it out of its types. */
+  declare private readonly _options: { defaultHeaders: Record<string, string> }
+
   constructor({ baseUrl, auth, key: secret }: ModelSettings) {
     const key = secret === undefined ? "" : Redacted.value(secret)
     super({

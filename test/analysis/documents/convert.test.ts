@@ -149,6 +149,7 @@ describe("CSV", () => {
   it.each([
     ['Part,Price\n"Café, big","24,50 €"\n'],
     ["\ufeffPart;Price\r\nCafé, big;24,50 €\r\n\r\n;\r\n"],
+    ["```csv\nPart;Price\nCafé, big;24,50 €\n```\n"],
     ["sep=|\nPart|Price\rCafé, big|24,50 €"],
     [Buffer.from("\ufeffPart\tPrice\r\nCafé, big\t24,50 €\r\n", "utf16le")],
     [Buffer.from("Part;Price\nCaf\xe9, big;24,50 \x80\n", "latin1")]

@@ -51,7 +51,8 @@ const refuse = (place: Place, ast: AST.AST, hint = ""): typeof INVALID => {
     place.error(`is ${Array.isArray(value) ? "a list" : "a mapping"}; it must be ${expectation(ast)}${quoteIt}.`)
   } else {
     const shown = value === null ? "empty" : JSON.stringify(value)
-    place.error(`is ${shown.length > MAX_QUOTED ? "not valid" : shown}; it must be ${expectation(ast)}.${hint}`)
+    const subject = typeof value === "string" && place.substituted(value) !== value ? "its value" : "it"
+    place.error(`is ${shown.length > MAX_QUOTED ? "not valid" : shown}; ${subject} must be ${expectation(ast)}.${hint}`)
   }
   return INVALID
 }

@@ -30,7 +30,6 @@ const unmask = (text: string) =>
   text.includes("\ufdd0") ? text.replaceAll("\ufdd0", "{").replaceAll("\ufdd1", "}") : text
 
 const FIXES: Readonly<Record<string, string>> = {
-  TAB_AS_INDENT: "indent with spaces",
   BLOCK_AS_IMPLICIT_KEY: 'check the indentation, and put quotes around a value that holds ": "',
   MULTIPLE_DOCS: "keep one document in the file",
   BAD_DQ_ESCAPE: "use single quotes around a value with backslashes",
@@ -42,6 +41,20 @@ const explain = (error: YAMLError) => {
   const cause = error.code === "MULTIPLE_DOCS" ? "it holds several documents" : error.message.split(/: |\n/)[0]
   return `This is not valid YAML (${cause}); ${FIXES[error.code] ?? "check the indentation and the quotes here"}.`
 }
+
+/** Slips that are hard to see, and of which the parser reports only the consequences, often dozens. */
+const SLIPS = [
+  [/^```/, "This is a Markdown code fence; remove it."],
+  [/^ *\t\s*[^\s#]/, "This line is indented with a tab; use spaces."],
+  [/^[ -]*(?:\w+:)?\u00a0/, "This line has a no-break space, as text from a web page can; type a plain one."]
+] as const
+
+/** The slips from the line before the first error on. Each could be text in a block, but here the file is broken. */
+const slipsIn = (text: string, firstError: number): Array<Remark> =>
+  text.split("\n").flatMap((content, index) => {
+    const [, message] = SLIPS.find(([sign]) => sign.test(content)) ?? []
+    return message === undefined || index + 2 < firstError ? [] : [{ line: index + 1, message }]
+  })
 
 class Refusal extends Error {
   constructor(
@@ -118,6 +131,9 @@ export const parseYaml = (text: string): Either.Either<YamlFile, ReadonlyArray<R
   const lineAt = (offset = 0) => Math.max(1, lines.linePos(offset).line)
   if (document.errors.length > 0) {
     const remarks = document.errors.map((error) => ({ line: lineAt(error.pos[0]), message: explain(error) }))
+    const firstError = remarks[0]?.line ?? 1
+    const slips = slipsIn(text, firstError)
+    if (slips.some(({ line }) => line <= firstError + 1)) return Either.left(slips)
     return Either.left(remarks.filter((remark, index) => remark.line !== remarks[index - 1]?.line))
   }
 
