@@ -112,6 +112,22 @@ it("gives a feature's path from where pytest-bdd will look", async () => {
   expect(await path()).toBe("a/x.feature")
 })
 
+it("finds a feature's module in its project, and says so when it cannot", async () => {
+  write({
+    "pyproject.toml": "",
+    "src/shop/__init__.py": "",
+    "src/shop/two_times.py": DOUBLE,
+    "a/x.py": "",
+    "b/x.py": ""
+  })
+  write({ "features/two-times.feature": FEATURE, "features/x.feature": FEATURE })
+  const { code, err } = await purple("features -o tests --strict")
+  expect(code).toBe(0)
+  expect(read("tests/test_two_times.py")).toContain("from shop.two_times import double")
+  expect(read("tests/test_x.py")).toContain("from solution import double")
+  expect(err.match(/.*note.*/g)).toEqual([expect.stringMatching(/^features.x.feature: note: .*--module/)])
+})
+
 it("searches a folder as Git would, without tests, hidden files or links", async () => {
   const passedOver =
     `build/a.py gen_a.py deep/local.py deep/x/b.tmp.py excluded.py .hidden.py .tox/a.py test_a.py a_test.py

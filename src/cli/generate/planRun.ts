@@ -12,7 +12,7 @@ import { FileError, statOf } from "./files.ts"
 import { findSpecs, trackByName } from "./findSpecs.ts"
 import type { Source } from "./findSpecs.ts"
 import { checkWritable, testFileFor } from "./output.ts"
-import { featurePathFrom, moduleBeside, moduleOf } from "./project.ts"
+import { featurePathFrom, moduleOf, moduleSearch } from "./project.ts"
 import { readSource, trackByContent } from "./readSource.ts"
 
 export interface Options {
@@ -33,6 +33,8 @@ export interface Task {
   readonly placement: Placement
   /** Undefined for standard output. */
   readonly file: string | undefined
+  /** A feature's module was not found, so its tests import from `solution`. */
+  readonly moduleAssumed: boolean
   readonly plan: Plan
   readonly warnings: ReadonlyArray<Warning>
 }
@@ -83,7 +85,8 @@ const readTask = Effect.fn("generate.readTask")(function* (
   source: Source,
   options: Options,
   destination: Destination,
-  found: Set<string>
+  found: Set<string>,
+  moduleOfFeature: Effect.Effect.Success<typeof moduleSearch>
 ) {
   if (source.failure !== undefined) return yield* source.failure
   const { text, warnings, isPlainUtf8 } = yield* readSource(source.name)
@@ -97,10 +100,11 @@ const readTask = Effect.fn("generate.readTask")(function* (
   const isPython = track === "tdd" && trackByName(source.name) === "tdd"
   // What comes through a pipe has no path for a step file to point at.
   const isFile = source.name !== "-" && (yield* statOf(source.name))?.isFile() === true
-  const derived = isPython
-    ? yield* moduleOf(source.name)
-    : ((isFile ? yield* moduleBeside(source.name) : undefined) ?? "solution")
-  const module = options.module ?? derived
+  const isFeature = track === "bdd" && isFile
+  const known =
+    options.module ??
+    (isPython ? yield* moduleOf(source.name) : isFeature ? yield* moduleOfFeature(source.name) : undefined)
+  const module = known ?? (isPython ? undefined : "solution")
   if (module === undefined) {
     if (source.inFolder !== undefined) return undefined
     return yield* new FileError({ message: "Python cannot import a file of this name; rename it, or give --module." })
@@ -111,10 +115,12 @@ const readTask = Effect.fn("generate.readTask")(function* (
   const stepFolder = file === undefined ? process.cwd() : path.dirname(path.resolve(file))
   const placement: Placement = {
     only: narrowing ? names : undefined,
-    featurePath: track === "bdd" && isFile ? yield* featurePathFrom(stepFolder, source.name) : undefined,
+    featurePath: isFeature ? yield* featurePathFrom(stepFolder, source.name) : undefined,
     carryFeature: !isPlainUtf8
   }
-  return { name: shownName(source), request: { spec: text, track, module }, placement, file, warnings, isPython }
+  const request = { spec: text, track, module }
+  const moduleAssumed = isFeature && known === undefined && file !== undefined
+  return { name: shownName(source), request, placement, file, warnings, isPython, moduleAssumed }
 })
 
 const collision = (tasks: ReadonlyArray<Omit<Task, "plan">>): UsageError | undefined => {
@@ -140,9 +146,10 @@ export const planRun = Effect.fn("generate.planRun")(function* (options: Options
   const { sources, hasFolder } = yield* findSpecs(options.specs, options.track)
   const destination = yield* destinationOf(options, hasFolder || sources.length > 1)
   const found = new Set<string>()
+  const moduleOfFeature = yield* moduleSearch
   const named = (name: string) => Effect.mapError(({ message }: { readonly message: string }) => ({ name, message }))
   const [unread, read] = yield* Effect.partition(sources, (source) =>
-    named(shownName(source))(readTask(source, options, destination, found))
+    named(shownName(source))(readTask(source, options, destination, found, moduleOfFeature))
   )
   const wanted = read.filter((task) => task !== undefined)
 

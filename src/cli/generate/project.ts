@@ -4,6 +4,7 @@ import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
 import { isPythonName } from "../../domain/testgen.ts"
 import { exists, textOf, upFrom, withSlashes } from "./files.ts"
+import { findSpecs } from "./findSpecs.ts"
 
 const PROJECT_FILES = ["pyproject.toml", "setup.py", "setup.cfg", ".git"]
 const PYTEST_FILES = ["pytest.toml", "pytest.ini", ".pytest.ini", "pyproject.toml", "tox.ini", "setup.cfg"]
@@ -49,11 +50,25 @@ export const moduleOf = (file: string): Effect.Effect<string | undefined> =>
     return dotted.length > 0 && dotted.every(isPythonName) ? dotted.join(".") : undefined
   })
 
-/** A feature is about the Python file of the same name beside it, if there is one. */
-export const moduleBeside = (feature: string): Effect.Effect<string | undefined> => {
-  const file = path.join(path.dirname(feature), `${path.parse(feature).name}.py`)
-  return Effect.flatMap(exists(file), (found) => (found ? moduleOf(file) : Effect.succeed(undefined)))
-}
+/**
+ * Makes the search for the module that a feature is about: the Python file of the same name beside it, or else the
+ * only one in its project. It gives undefined when there is no telling.
+ */
+export const moduleSearch = Effect.map(
+  Effect.cachedFunction((project: string) => findSpecs([project], "tdd")),
+  (pythonIn) =>
+    Effect.fn("generate.moduleOfFeature")(function* (feature: string) {
+      const { dir, name } = path.parse(path.resolve(feature))
+      const wanted = `${name.replace(/[ -]/g, "_")}.py`
+      if (yield* exists(path.join(dir, wanted))) return yield* moduleOf(path.join(dir, wanted))
+      if (yield* exists(path.join(dir, "solution.py"))) return "solution"
+      const project = yield* Effect.findFirst(upFrom(dir), isProject)
+      if (Option.isNone(project)) return undefined
+      const files = (yield* pythonIn(project.value)).sources.map((source) => source.name)
+      const [only, other] = files.filter((file) => path.basename(file) === wanted)
+      return only === undefined || other !== undefined ? undefined : yield* moduleOf(only)
+    })
+)
 
 /** pytest-bdd resolves a feature's path from the step file's folder, unless `bdd_features_base_dir` says otherwise. */
 export const featurePathFrom = Effect.fn("generate.featurePathFrom")(function* (stepFolder: string, feature: string) {

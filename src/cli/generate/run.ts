@@ -32,6 +32,8 @@ const listing = (tasks: ReadonlyArray<Task>, packageFiles: ReadonlyArray<string>
   return `${[...lines, ...packageFiles.map((file) => `${file} (empty)`), total].map(oneLine).join("\n")}\n`
 }
 
+const MODULE_ASSUMED = "No one Python file has its name, so the tests import from solution; --module names another."
+
 const runTask = Effect.fn("generate.runTask")(function* (task: Task, options: Options, reporter: Reporter) {
   const [generator, settings, streams] = yield* Effect.all([TestGenerator, Settings, Streams])
   const generating = generator.generate(task.request, task.placement)
@@ -48,6 +50,7 @@ const runTask = Effect.fn("generate.runTask")(function* (task: Task, options: Op
   yield* reporter.note(
     `${task.name} -> ${task.file}${metadata.token_count > 0 ? ` (${metadata.token_count} tokens)` : ""}`
   )
+  if (task.moduleAssumed) yield* reporter.note(`${task.name}: note: ${MODULE_ASSUMED}`)
 })
 
 const SAME_NAMES = "Some test files have the same name; run pytest with --import-mode=importlib."
