@@ -1,11 +1,11 @@
 // Cuts a doctest session into tests. Prompts that share variables stay together, and the others stand alone.
 import { boundName, type Import, importsOf, isStdlib } from "../python/imports.ts"
 import { fingerprint } from "../python/literals.ts"
-import { boundNames, intersects, isImport, namesIn } from "../python/names.ts"
-import { field, findAll, type Node, parts, replacing, rewritten, walk } from "../python/syntax.ts"
+import { boundNames, calleeOf, intersects, isImport, namesIn } from "../python/names.ts"
+import { field, findAll, nameOf, type Node, parts, replacing, rewritten, walk } from "../python/syntax.ts"
 import { calledBy } from "./callables.ts"
 import type { Prompt } from "./doctestParser.ts"
-import { type Step, stepOf } from "./doctestSteps.ts"
+import { PRINTERS, type Step, stepOf } from "./doctestSteps.ts"
 import type { Reading } from "./Example.ts"
 import type { Context } from "./outcomes.ts"
 import { readTypedCalls } from "./typedCalls.ts"
@@ -19,9 +19,13 @@ interface Entry {
   readonly changesWorld: boolean
 }
 
-/** Docs import the module by its published name; the test imports it by the name that it was given. */
-const withoutModulePrefix = (context: Context, root: Node, modules: ReadonlySet<string>): Node => {
-  const edits = findAll(root, "attribute").flatMap((node) => {
+/**
+ * Docs import the module by its published name; the test imports it by the name that it was given. And the session's
+ * globals become the test's locals.
+ */
+const asInTest = (context: Context, root: Node, modules: ReadonlySet<string>): Node => {
+  const edits = findAll(root, "attribute", "global").flatMap((node) => {
+    if (node.type === "global") return [replacing(node, "nonlocal")]
     const member = field(node, "attribute")?.text ?? ""
     return modules.has(field(node, "object")?.text ?? "") && context.spec.definitions.has(member)
       ? [replacing(node, member)]
@@ -75,6 +79,7 @@ export const readSession = (context: Context, prompts: ReadonlyArray<Prompt>, fi
   const imports: Array<Import> = []
   const modules = new Set<string>()
   const variables = new Set<string>()
+  const printers = new Set(PRINTERS)
   const entries: Array<Entry> = []
   const placeOf = (prompt: Prompt) => ({ line: firstLine + prompt.index, source: prompt.source })
 
@@ -106,6 +111,7 @@ export const readSession = (context: Context, prompts: ReadonlyArray<Prompt>, fi
     if (parts(tree.root).every(isImport)) {
       for (const item of parts(tree.root).flatMap(importsOf)) {
         if (!isStdlib(item)) modules.add(item.name === undefined ? (item.alias ?? item.module) : boundName(item))
+        if (PRINTERS.has(`${item.module}.${item.name}`)) printers.add(boundName(item))
         const isOwn = spec.definitions.has(item.name ?? "") && (!isStdlib(item) || item.alias === undefined)
         if (isOwn && item.alias !== undefined) imports.push({ ...item, module: "." })
         else if (!isOwn && item.name !== "*" && item.module !== "__future__") imports.push(item)
@@ -118,10 +124,14 @@ export const readSession = (context: Context, prompts: ReadonlyArray<Prompt>, fi
       prompt.want.length > 0 &&
       /(?<![\w.])_(?!\w)(?! *(,|=|in\b))/.test(prompts[position + 1]?.source ?? "") &&
       !variables.has("_")
-    let root = withoutModulePrefix(context, tree.root, modules)
+    let root = asInTest(context, tree.root, modules)
     if (keepsValue && parts(root)[0]?.type === "expression_statement")
       root = python.parse(`_ = ${root.text.trim()}\n_\n`).root
-    const step = stepOf(context, prompt, root)
+    const step = stepOf({ ...context, printers }, prompt, root)
+    for (const definition of findAll(root, "function_definition")) {
+      const prints = walk(definition).some((node) => printers.has(calleeOf(node)))
+      if (prints && findAll(definition, "return_statement", "yield").length === 0) printers.add(nameOf(definition))
+    }
     if (typeof step === "string") readings.push({ ...placeOf(prompt), reason: step })
     const binds = boundNames(root)
     const reads = readsOf(root, binds)

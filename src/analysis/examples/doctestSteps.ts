@@ -2,7 +2,7 @@
 import { approximateAssertions, asOperand, assertion, equalitySides, isLiteral, kindOf } from "../python/literals.ts"
 import { argumentsOf, calleeOf } from "../python/names.ts"
 import { indentCode } from "../python/scan.ts"
-import { BUILTIN_EXCEPTIONS, STDLIB_MODULES } from "../python/stdlib.ts"
+import { BUILTIN_EXCEPTIONS, STDLIB_MODULES, words } from "../python/stdlib.ts"
 import { stringLiteral } from "../python/strings.ts"
 import { expressionOf, type Node, parts, replacing, rewritten, walk, walkScope } from "../python/syntax.ts"
 import { calledBy } from "./callables.ts"
@@ -19,6 +19,7 @@ export interface Step extends Pick<Example, "scenario" | "claim"> {
 }
 
 const ELLIPSIS = "..."
+const PYTHON_2_PREFIX = /(?<=[([{=]|[,:] )u(?=['"])/g
 
 /** With `loosely`, any run of white space matches any other. */
 const messagePattern = (message: string, loosely: boolean): string => {
@@ -81,14 +82,21 @@ const textCheck = (actual: string, prompt: Prompt, asLines: boolean): string => 
     : `assert ${actual} == ${stringLiteral(text.trim())}`
 }
 
-const isPrint = (node: Node): boolean => /^(print|pprint|pprint\.pprint)$/.test(calleeOf(node))
+export interface Session extends Context {
+  /** What prints and returns nothing, by the names that the session has for it. */
+  readonly printers: ReadonlySet<string>
+}
+
+export const PRINTERS = words("print pprint pprint.pprint pprint.pp sys.stdout.writelines")
 
 /** Runs a statement as the interactive prompt would, showing each value, and compares all that it shows. */
-const outputStep = (context: Context, root: Node, prompt: Prompt): Step => {
+const outputStep = (context: Session, root: Node, prompt: Prompt): Step => {
   const shown = walkScope(root).flatMap((statement) => {
     const value = expressionOf(statement)
     if (statement.type !== "expression_statement" || value?.type.includes("assignment")) return []
-    const silent = value !== undefined && (isPrint(value) || calledBy(context.callables, value)?.returns === "None")
+    const silent =
+      value !== undefined &&
+      (context.printers.has(calleeOf(value)) || calledBy(context.callables, value)?.returns === "None")
     return silent ? [] : [replacing(statement, `sys.displayhook(${value?.text ?? `(${statement.text})`})`)]
   })
   return {
@@ -122,7 +130,7 @@ const comparisonStep = (context: Context, comparison: Node): Step => {
 }
 
 /** `root` is the prompt's parsed source. A string says why it cannot be read. */
-export const stepOf = (context: Context, prompt: Prompt, root: Node): Step | string => {
+export const stepOf = (context: Session, prompt: Prompt, root: Node): Step | string => {
   const statements = parts(root)
   const last = statements.at(-1)
   const plain = statements.length > 1 ? root.text.trim() : (last?.text ?? "")
@@ -158,7 +166,9 @@ export const stepOf = (context: Context, prompt: Prompt, root: Node): Step | str
     }
   }
 
-  const prints = walk(root).some((node) => isPrint(node) || calledBy(context.callables, node)?.mayPrint === true)
+  const prints = walk(root).some(
+    (node) => context.printers.has(calleeOf(node)) || calledBy(context.callables, node)?.mayPrint === true
+  )
   const expected = shownValue(context, prompt.want)
   // A quoted string, or a result that the signature promises, was returned even by a function that may print.
   const returned =
@@ -180,7 +190,11 @@ export const stepOf = (context: Context, prompt: Prompt, root: Node): Step | str
   const shown = prompt.want.join("\n").trim()
   if (!prints && prompt.want.length === 1 && /^([\w.]+\(.*\)|<.*>|[[({'"].*|-?[\d.]+)$/.test(shown)) {
     return withLead({
-      code: textCheck(`repr(${callable?.isAsync ? actual : value.text})`, prompt, false),
+      code: textCheck(
+        `repr(${callable?.isAsync ? actual : value.text})`,
+        { ...prompt, want: [shown.replace(PYTHON_2_PREFIX, "")] },
+        false
+      ),
       checks: true
     })
   }

@@ -7,7 +7,7 @@ import { findAll, type Node, parts, type PythonTools, walk } from "../python/syn
 import type { Spec } from "../spec/Spec.ts"
 import { accepts, type Callable, type Callables, calledBy } from "./callables.ts"
 import type { Reading } from "./Example.ts"
-import { after, matchAt, parseValue, valueEnd } from "./values.ts"
+import { after, matchAt, MAX_VALUE_LENGTH, parseValue, valueEnd } from "./values.ts"
 
 export interface Context {
   readonly python: PythonTools
@@ -22,6 +22,7 @@ export type Outcome =
 
 const OPENING = /[ \t]*(\n[ \t]*)?(`{1,2}|\*\*)?/y
 const NEXT_EQUALITY = /[ \t]*\n?[ \t]*==?(?![=>])[ \t]*/y
+const MAX_LINKS = 8
 const RUNS_ON = /\.\.\.|…/y
 const ANOTHER_MEMBER = /, (?=[-\d"'([{]|(True|False|None)\b)/y
 // After these, the value is surely over. After "if", "or" or a unit, the sentence may mean something else.
@@ -67,14 +68,12 @@ export const readOutcome = (context: Context, text: string, from: number, connec
 
   // In `19 - 5 - 6 = 8` the working is shown, and the last value is the result.
   let end = valueEnd(text, start)
-  for (
-    let next;
-    end !== undefined && (next = after(NEXT_EQUALITY, text, end)) !== undefined;
-    end = valueEnd(text, start)
-  )
+  for (let links = 0, next; end !== undefined && (next = after(NEXT_EQUALITY, text, end)) !== undefined; links++) {
     start = next
+    end = links < MAX_LINKS ? valueEnd(text, start) : undefined
+  }
   for (let next; end !== undefined && connector !== "==" && (next = after(ANOTHER_MEMBER, text, end)) !== undefined;)
-    end = valueEnd(text, next)
+    end = end - start < MAX_VALUE_LENGTH ? valueEnd(text, next) : undefined
   if (end === undefined) return undefined
 
   const written = text.slice(start, end)

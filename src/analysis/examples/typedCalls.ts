@@ -20,6 +20,8 @@ const WRAPPERS = words("list sorted len round set tuple dict str repr abs sum mi
 const IN_FORMULA = /(\S[ \t]*[-+*/%<]|[^-=>][ \t]*>|[^=!<>:]=|\b(not|never|def|unlike))[ \t]*$/
 const BULLET = /^[ \t]*([-*+•>]|\d+[.)])?[ \t]*$/
 
+// Each costs a scan of many lines; after so many, a call has to end on its own line.
+const MAX_UNCLOSED = 50
 const ASSERTED = /^[ \t]*assert (not )?$/
 const STRAY_CALL = new RegExp(
   String.raw`^[ \t]{0,80}(?:[-*] |assert )?(\w{1,80})\([-\d"'[({].{0,400}\) {0,9}(?:${ARROW}|==).*`,
@@ -50,13 +52,15 @@ export const readTypedCalls = (context: Context, text: string, firstLine: number
   const readings: Array<Reading> = []
   let hasFormula = false
   let resumeAt = 0
+  let unclosed = 0
 
   for (const { 0: name, index: start } of text.matchAll(CALL_START)) {
     const isSubject = callables.byName.has(name)
     if (start < resumeAt || !(isSubject || spec.definitions.has(name) || WRAPPERS.has(name) || name === "print"))
       continue
     const open = start + name.length + Number(text[start + name.length] === " ")
-    const end = trailersEnd(text, open)
+    const end = trailersEnd(unclosed < MAX_UNCLOSED ? text : text.slice(0, lineEnd(text, open)), open)
+    if (end === undefined) unclosed++
     const margin =
       text
         .slice(Math.max(0, start - 40), start)

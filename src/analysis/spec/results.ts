@@ -10,7 +10,8 @@ export interface ResultForm {
 }
 
 const LAZY_TYPE = /^(\w+\.)*(Itera(tor|ble)|Generator)\b/
-const LAZY_WORDS = /^\s{0,80}((lazily )?yields?|a generator|generator)\b|\breturns? an? (lazy )?(generator|iterator)\b/i
+const LAZY_WORDS =
+  /^\s{0,80}((lazily )?yields?|a generator|generator)\b|\breturns?:?\s{1,40}an? (lazy )?(generator|iterator)\b/i
 const UNORDERED_WORDS =
   /\b(returns?|result|output|answer)\b[^.]{0,80}\b(any|arbitrary|no particular) order\b|\b(result|output)'?s? order (does not|doesn't) matter|\border of the (results?|output) (does not matter|doesn't matter|is (unspecified|arbitrary))/i
 

@@ -1,4 +1,4 @@
-import { calleeOf, isImport } from "../python/names.ts"
+import { calleeOf, enclosing, isImport } from "../python/names.ts"
 import { BUILTIN_EXCEPTIONS } from "../python/stdlib.ts"
 import {
   bodyOf,
@@ -11,6 +11,7 @@ import {
   type Node,
   parts
 } from "../python/syntax.ts"
+import { docstringOf } from "./docstrings.ts"
 
 const lastName = (text: string): string => /^[\w.]*/u.exec(text)?.[0].split(".").at(-1) ?? ""
 
@@ -72,8 +73,11 @@ export const kindsOf = (definitions: ReadonlyArray<Node>): Kinds => {
   // An empty method that a subclass fills in is abstract, with or without the decorator.
   const awaitsBody = (owner: Node, method: Node): boolean =>
     lacksBody(method) && !overridden.get(nameOf(owner))?.has(nameOf(method))
-  // Among methods that do something, an empty constructor or clean-up is complete as it is.
-  const mayBeEmpty = (method: Node): boolean => /^(__(init|exit|aexit|del|post_init)__|_[^_].*)$/.test(nameOf(method))
+  // Among methods that do something, an empty constructor or clean-up is complete as it is, and one that nothing
+  // describes is a hook or an unsupported operation.
+  const mayBeEmpty = (method: Node, working: number): boolean =>
+    /^(__(init|exit|aexit|del|post_init)__|_[^_].*)$/.test(nameOf(method)) ||
+    (working > 1 && docstringOf(method) === undefined)
 
   return {
     isInterface,
@@ -83,7 +87,8 @@ export const kindsOf = (definitions: ReadonlyArray<Node>): Kinds => {
       if (isInterface(definition) || exceptions.has(nameOf(definition))) return false
       const methods = methodsOf(definition)
       const empty = methods.filter((method) => awaitsBody(definition, method))
-      return empty.some((method) => empty.length === methods.length || !mayBeEmpty(method))
+      const working = methods.filter((method) => !lacksBody(method) && nameOf(method) !== "__init__").length
+      return empty.some((method) => empty.length === methods.length || !mayBeEmpty(method, working))
     },
     isData: (definition) =>
       isClass(definition) &&
@@ -108,11 +113,13 @@ export const chooseTargets = (
   definitions: ReadonlyArray<Node>,
   kinds: Kinds
 ): { readonly chosen: ReadonlyArray<Node>; readonly finished: boolean } => {
+  // A stand-in for an import that failed is usually not what runs.
+  const own = definitions.filter((one) => enclosing(one, "except_clause") === undefined)
   const exported = exportedNames(statements)
   const isOffered = (definition: Node): boolean =>
     exported?.has(nameOf(definition)) ?? !nameOf(definition).startsWith("_")
-  const stubs = definitions.filter(kinds.isStub)
-  const offered = definitions.filter(isOffered)
+  const stubs = own.filter(kinds.isStub)
+  const offered = own.filter(isOffered)
   // A private `def _noop(): pass` does not make a finished module into a spec.
   const isIdle = (stub: Node): boolean =>
     nameOf(stub).startsWith("_") && bodyOf(stub).every((line) => line.type === "pass_statement")

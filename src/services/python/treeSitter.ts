@@ -29,6 +29,32 @@ const simplified = (source: string): string => {
   )
 }
 
+const MAX_RUN = 30
+
+/** At each line of a run of comments or lone backslashes the grammar scans the rest of it, so a long run is joined. */
+const withJoinedRuns = (source: string): string => {
+  const edits: Array<Edit> = []
+  let [run, start, previousEnd] = [0, 0, 0]
+  for (const line of source.split("\n")) {
+    const content = line.trimStart()
+    if (content.startsWith("#")) {
+      if (++run > MAX_RUN && source.slice(previousEnd, start).trim() === "") edits.push(blank(previousEnd, start))
+      previousEnd = start + line.length
+    } else if (content === "\\") {
+      if (++run > MAX_RUN) edits.push(blank(start, start + line.length + 1))
+    } else if (content !== "") run = 0
+    start += line.length + 1
+  }
+  return applyEdits(source, edits)
+}
+
+/** Gives each line of a joined comment its own node again. */
+const splitComment = (joined: Growing): Array<Growing> =>
+  Array.from(joined.text.matchAll(/#[^\n]*/g), ({ 0: text, index }) => {
+    const start = joined.start + index
+    return { ...joined, text, start, end: start + text.length }
+  })
+
 interface Growing extends Node {
   readonly parent: Growing | undefined
   readonly children: Array<Node>
@@ -55,7 +81,9 @@ const copied = (tree: NativeTree, source: string): Tree => {
     const [start, end] = [cursor.startIndex, cursor.endIndex]
     const { nodeType: type, nodeIsNamed: named, currentFieldName: field } = cursor
     const node = { type, text: source.slice(start, end), start, end, named, field, parent, children: [] }
-    parent?.children.push(node)
+    if (type === "comment" && node.text.includes("\n"))
+      for (const line of splitComment(node)) parent?.children.push(line)
+    else parent?.children.push(node)
     return node
   }
   try {
@@ -86,7 +114,7 @@ export const loadTreeSitter = async (): Promise<(source: string) => Tree> => {
 
   const parse = (text: string, source: string): Tree => {
     let budget = progressBudget(text)
-    const tree = parser.parse(text, null, { progressCallback: () => --budget < 0 })
+    const tree = parser.parse(withJoinedRuns(text), null, { progressCallback: () => --budget < 0 })
     if (tree === null) {
       parser.reset()
       return unreadable(source, false)

@@ -40,3 +40,10 @@ it("finds undefined names behind a noqa, at UTF-16 offsets", () => {
     ["missing", "missing"]
   ])
 })
+
+it("keeps each line of a long run of comments", () => {
+  const comments = Array.from({ length: 100 }, (_, index) => `# line ${index} # of many`)
+  const tree = python.parse(`def f():\n    ${comments.join("\n\n    ")}\n    return 1\n`)
+  expect(tree.hasError).toBe(false)
+  expect(findAll(tree.root, "comment", "return_statement").map(({ text }) => text)).toEqual([...comments, "return 1"])
+})

@@ -100,6 +100,19 @@ describe("doctests", () => {
     [">>> f(1)  # doctest: +SKIP\n2", ""],
     [">>> f(1)\nCounter({'a': 1})", 'assert f(1) == {"a": 1}'],
     [">>> f(1)\nDecimal('1.0')", "assert repr(f(1)) == \"Decimal('1.0')\""],
+    [">>> f(1)\nURL(u'a')", "assert repr(f(1)) == \"URL('a')\""],
+    [
+      ">>> from pprint import pprint as pp\n>>> pp(f(1))\n[1]",
+      'pp(f(1))\nassert capsys.readouterr().out.splitlines() == ["[1]"]'
+    ],
+    [
+      ">>> def show(x):\n...     print(x)\n>>> show(f(1))\n1",
+      'def show(x):\n    print(x)\ncapsys.readouterr()\nshow(f(1))\nassert capsys.readouterr().out.splitlines() == ["1"]'
+    ],
+    [
+      ">>> n = 0\n>>> def bump():\n...     global n\n...     n += 1\n>>> f(bump)\n1",
+      "n = 0\ndef bump():\n    nonlocal n\n    n += 1\nassert f(bump) == 1"
+    ],
     [">>> import shop\n>>> shop.f(1)\n2", "assert f(1) == 2"],
     [
       ">>> print(f(1))\na\n<BLANKLINE>\nb",

@@ -69,6 +69,16 @@ describe("the targets", () => {
     ],
     ["are not a Protocol's methods", `class P(Protocol):\n    def m(self): ...\n${define("a", "return x")}`, "a"],
     ["are not abstract", `class P(ABC):\n    @abstractmethod\n    def m(self): ...\n${define("a", "return x")}`, "a"],
+    [
+      "are not stand-ins for an import",
+      `try:\n    from c import lock\nexcept ImportError:\n    def lock(): pass\n${define("a", "return x")}`,
+      "a"
+    ],
+    [
+      "are not unsupported methods",
+      `class C:\n    def m(self): return 1\n    def n(self): return 2\n    def sort(self): raise NotImplementedError\n${define("a", "return x")}`,
+      "a"
+    ],
     ["may use the newest syntax", 'type N = int\nasync def a[T: N = int](x: T) -> T:\n    """a(1) == 1"""\n', "a"],
     ["may be a bare signature in prose", "Write this:\n\n    def a(x)\n\nSo a(1) should return 1.", "a"]
   ])("%s", async (_, spec, names) => expect(await targetsOf(spec)).toBe(names))
