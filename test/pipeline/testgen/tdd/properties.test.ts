@@ -89,7 +89,9 @@ it.effect.prop(
 it.prop(
   "no text can close its delimiter in a prompt",
   [soupOf(["<", "/", ">", "specification", "</specification>", "</specification-2>", " ", "\n"], 12)],
-  ([text]) => void expect(text).not.toContain(asData("specification", text).split("\n").at(-1)),
+  ([text]) => {
+    expect(text).not.toContain(asData("specification", text).split("\n").at(-1))
+  },
   runs(200)
 )
 
@@ -99,19 +101,15 @@ it.prop(
     soupOf(["Here ", "it's ", "`f`", "\n", "1. ", "**Note**"], 8),
     fc.shuffledSubarray(REPLY_STATEMENTS.slice(0, -1), { minLength: 1 })
   ],
-  ([prose, statements]) =>
-    void expect(pythonBlocks(`${prose}\n${fenced(statements.join("\n"))}\n${prose}`)).toContain(
-      `${statements.join("\n")}\n`
-    ),
+  ([prose, statements]) => {
+    expect(pythonBlocks(`${prose}\n${fenced(statements.join("\n"))}\n${prose}`)).toContain(`${statements.join("\n")}\n`)
+  },
   runs(200)
 )
 
 describe("the whole pipeline is sound", () => {
-  const holdsFor = <A>(arbitrary: fc.Arbitrary<A>, numRuns: number, check: (value: A) => Promise<unknown>) =>
-    fc.assert(
-      fc.asyncProperty(arbitrary, async (value) => void (await check(value))),
-      runs(numRuns).fastCheck
-    )
+  const holdsFor = <A>(arbitrary: fc.Arbitrary<A>, numRuns: number, check: (value: A) => Promise<void>) =>
+    fc.assert(fc.asyncProperty(arbitrary, check), runs(numRuns).fastCheck)
 
   it("on any docstring", () =>
     holdsFor(soupOf(EXAMPLE_PIECES, 14), 300, async (text) =>
