@@ -10,7 +10,7 @@ export const testBudget = ({ definition }: Target): number =>
   3 * Math.min(8, Math.max(2, methodsOf(definition).map(nameOf).filter(isPublic).length))
 
 /**
- * The first two thirds, for when nothing vets the tests, or derived inputs cover the ordinary cases. A later test stays
+ * The first two thirds, for when nothing vets the tests, or examples cover the ordinary cases. A later test stays
  * if it is of an exception that the spec states.
  */
 export const safestTests = (target: Target, tests: ReadonlyArray<ModelTest>): Array<ModelTest> => {

@@ -1,6 +1,7 @@
 // Tests whose expected values nobody wrote: on inputs near the examples, the module must return what all witnesses do.
-import { type Argument, literalArguments } from "../inputs/calls.ts"
+import { type Argument, isAllowed, literalArguments } from "../inputs/calls.ts"
 import { deriveInputs } from "../inputs/deriveInputs.ts"
+import { hintedInputs } from "../inputs/hintedInputs.ts"
 import { sourceOfValue, tupleOf } from "../inputs/Value.ts"
 import { limitsOf } from "../modelTests/inDomain.ts"
 import { argumentsOf, calleeOf } from "../python/names.ts"
@@ -11,6 +12,7 @@ import { isClass } from "../spec/targets.ts"
 import type { ExampleTest } from "../suite/exampleTests.ts"
 import { type Piece, SUBJECT } from "../suite/resolve.ts"
 import { stemOf } from "../suite/testFunctions.ts"
+import { nothingChecked } from "./renderWitnesses.ts"
 
 /** More find no more faults, and each is one more chance to meet a misreading that the witnesses share. */
 const MAX_INPUTS = 8
@@ -46,22 +48,36 @@ export interface Naming {
   readonly unique: (wanted: string) => string
 }
 
-const testOf = (python: PythonTools, target: Target, { wrapper, calls }: Form, { panel, unique }: Naming): Piece => {
-  const local = uniqueNames([target.name, "request", "expected", "pytest", "self", wrapper ?? ""])
+/** A form as Python: its variables, the rows of values for them, the call, and the question to the witnesses. */
+const spelled = (target: Target, { wrapper, calls }: Form, panel: string) => {
+  const local = uniqueNames([target.name, "request", "expected", "pytest", "contextlib", "self", wrapper ?? ""])
   const variables = (calls[0] ?? []).map((argument) => ({ ...argument, variable: local(argument.name) }))
-  const list = variables.map(({ variable }) => variable).join(", ")
+  const names = variables.map(({ variable }) => variable).join(", ")
   const call = `${target.name}(${variables.map(({ name, byKeyword, variable }) => (byKeyword ? `${name}=${variable}` : variable)).join(", ")})`
   const actual = wrapper === undefined ? call : `${wrapper}(${call})`
   const rows = calls
     .map((given) => given.map(({ value }) => sourceOfValue(value)))
     .map((row) => (row.length === 1 ? row.join() : tupleOf(row)))
-  const code = `@pytest.mark.parametrize(${stringLiteral(list)}, [${rows.join(", ")}])
-def ${unique(`test_${stemOf(target)}_agrees_with_witnesses`)}(${list}):
-    expected = ${panel}.agreed(lambda ${list}: ${actual}, ${list})
+  return {
+    names,
+    actual,
+    rows: `[${rows.join(", ")}]`,
+    agreed: `${panel}.agreed(lambda ${names}: ${actual}, ${names})`
+  }
+}
+
+const testOf = (python: PythonTools, target: Target, form: Form, { panel, unique }: Naming): Piece => {
+  const { names, actual, rows, agreed } = spelled(target, form, panel)
+  const code = `@pytest.mark.parametrize(${stringLiteral(names)}, ${rows})
+def ${unique(`test_${stemOf(target)}_agrees_with_witnesses`)}(${names}):
+    expected = ${agreed}
     assert ${actual} == expected
 `
   return { code: python.format(code).trimEnd(), imports: [{ module: SUBJECT, name: target.name }] }
 }
+
+const hasOneResult = ({ definition, varies }: Target): boolean =>
+  !varies && !isClass(definition) && !isAsync(definition) && field(definition, "return_type")?.text !== "None"
 
 export const agreementTests = (
   python: PythonTools,
@@ -69,9 +85,7 @@ export const agreementTests = (
   examples: ReadonlyArray<ExampleTest>,
   naming: Naming
 ): Array<Piece> => {
-  const { definition } = target
-  if (target.varies || isClass(definition) || isAsync(definition) || field(definition, "return_type")?.text === "None")
-    return []
+  if (!hasOneResult(target)) return []
   const limits = limitsOf(target, examples)
   const forms = formsOf(
     target,
@@ -84,4 +98,24 @@ export const agreementTests = (
     }))
     .filter(({ calls }) => calls.length > 0)
     .map((form) => testOf(python, target, form, naming))
+}
+
+/** For a target with neither examples nor tests: inputs from its type hints, and a test that fails if all are skipped. */
+export const hintedTests = (python: PythonTools, target: Target, naming: Naming): Array<Piece> => {
+  const limits = limitsOf(target, [])
+  const seeds = hasOneResult(target) ? hintedInputs(target).filter((call) => isAllowed(limits, call)) : []
+  const form = { wrapper: undefined, calls: deriveInputs(target, limits, seeds, MAX_INPUTS) }
+  if (form.calls.length === 0) return []
+  const { names, rows, agreed } = spelled(target, form, naming.panel)
+  const guard = `def ${naming.unique(`test_${stemOf(target)}_is_checked`)}():
+    for ${names} in ${rows}:
+        with contextlib.suppress(pytest.skip.Exception):
+            ${agreed}
+            return
+    ${nothingChecked(target.name)}
+`
+  return [
+    testOf(python, target, form, naming),
+    { code: python.format(guard).trimEnd(), imports: [{ module: "contextlib" }] }
+  ]
 }

@@ -76,6 +76,11 @@ ${names.panel} = _panel(${stringLiteral(names.target)}, ${options.join(", ")})
   return { code: python.format(code).trimEnd(), imports: [] }
 }
 
+export const nothingChecked = (target: string): string => `pytest.fail(
+        "Nothing checked ${target}: its spec has no examples, and the witnesses "
+        "confirm none of its tests. Add an example to the spec."
+    )`
+
 /** With no examples, a run in which every test is skipped would otherwise look like a success. */
 export const vacuityGuard = (name: string, { target, panel, fixture }: PanelNames): Piece => ({
   code: `def ${name}(request):
@@ -86,9 +91,6 @@ export const vacuityGuard = (name: string, { target, panel, fixture }: PanelName
     for item in vetted:
         if ${panel}.doubt(item) is None:
             return
-    pytest.fail(
-        "Nothing checked ${target}: its spec has no examples, and the witnesses "
-        "confirm none of its tests. Add an example to the spec."
-    )`,
+    ${nothingChecked(target)}`,
   imports: []
 })

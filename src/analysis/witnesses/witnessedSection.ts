@@ -8,7 +8,7 @@ import type { Spec, Target } from "../spec/Spec.ts"
 import type { ExampleTest } from "../suite/exampleTests.ts"
 import { type Piece, SUBJECT, subjectNames } from "../suite/resolve.ts"
 import { stemOf } from "../suite/testFunctions.ts"
-import { agreementTests } from "./agreementTests.ts"
+import { agreementTests, hintedTests } from "./agreementTests.ts"
 import type { Witness } from "./readWitness.ts"
 import { panelOf, vacuityGuard, witnessFunction } from "./renderWitnesses.ts"
 
@@ -63,11 +63,13 @@ export const witnessedSection = (
 
   const qualifying = examples.filter((example) => !example.optional && canStandIn([example]))
   const candidates = tests.filter((test) => canStandIn(withSupport(test)) && needsOnlyOwnFixtures(test))
-  const agreement =
-    witnesses.length < WITNESSES_FOR_DERIVED
-      ? []
-      : agreementTests(python, target, qualifying, { panel: names.panel, unique })
-  const vetted = agreement.length > 0 ? safestTests(target, candidates) : candidates.slice(0, testBudget(target))
+  const vetted = examples.length > 0 ? safestTests(target, candidates) : candidates.slice(0, testBudget(target))
+  const naming = { panel: names.panel, unique }
+  const derived = (): Array<Piece> =>
+    examples.length + vetted.length === 0
+      ? hintedTests(python, target, naming)
+      : agreementTests(python, target, qualifying, naming)
+  const agreement = witnesses.length < WITNESSES_FOR_DERIVED ? [] : derived()
   if (vetted.length + agreement.length === 0) return { tests: [], witnesses: [], panels: [] }
 
   const needed = [...new Set([target.name, ...borrowed([...qualifying, ...vetted.flatMap(withSupport)])])]
@@ -84,7 +86,7 @@ export const witnessedSection = (
     tests: [
       ...modelPieces(target, vetted, unique, `@pytest.mark.usefixtures("${names.fixture}")\n`),
       ...agreement,
-      ...(examples.length === 0 ? [vacuityGuard(unique(`test_${stem}_is_checked`), names)] : [])
+      ...(examples.length === 0 && vetted.length > 0 ? [vacuityGuard(unique(`test_${stem}_is_checked`), names)] : [])
     ],
     witnesses: witnesses.map((witness, index) =>
       witnessFunction(

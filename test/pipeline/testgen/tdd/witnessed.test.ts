@@ -142,6 +142,18 @@ def test_table(items):
     )
   })
 
+  it("falls back on the type hints when there are neither examples nor tests", async () => {
+    const spec = BARE.replace("items", "items: list[int]")
+    const withWitnesses = (witnesses) => witnessed(spec, { middle: { tests: REJECTED, witnesses } })
+    const file = await withWitnesses(thrice(HIGH))
+    expect([file.warnings, await lintAll([file.tests])]).toEqual([["no_model_tests"], ""])
+    expect(await file.run(HIGH)).toMatchObject({ code: 0, skipped: 0 })
+    expect(await file.run(middle("return min(items)"))).toMatchObject({ code: 1 })
+    const divided = await (await withWitnesses([HIGH, HIGH, middle("return 1000")])).run(HIGH)
+    expect(divided).toMatchObject({ passed: 0, failed: 1 })
+    expect(divided.output).toContain("Nothing checked middle")
+  })
+
   it("does not trust witnesses on a way of saying 'no answer' that no example shows", async () => {
     const spec =
       'def find(text, letter):\n    """Where letter first is.\n\n    find("cab", "b") == 2\n    find("door", "o") == 1\n    """\n'
