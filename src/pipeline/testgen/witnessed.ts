@@ -1,5 +1,6 @@
 import * as Effect from "effect/Effect"
 import * as Either from "effect/Either"
+import * as Fiber from "effect/Fiber"
 import { separateTests } from "../../analysis/modelTests/separateTests.ts"
 import type { Spec, Target } from "../../analysis/spec/Spec.ts"
 import type { ExampleTest } from "../../analysis/suite/exampleTests.ts"
@@ -13,6 +14,7 @@ import { Python } from "../../services/python/Python.ts"
 import { WITNESSES, witnessedPrompts } from "./buildPrompt.ts"
 import { askOnce, askUntilUsable, beforeDeadline } from "./callModel.ts"
 import { extractCode } from "./extractCode.ts"
+import { withQuorum } from "./quorum.ts"
 import { extractExamples } from "./readSpec.ts"
 import { validate } from "./validate.ts"
 
@@ -75,26 +77,22 @@ const gather = Effect.fn("testgen.gather")(function* (
     )
   )
   const askForWitnesses = (target.sideEffect === undefined ? prompts.witnesses : []).map((prompt) =>
-    askOnce(prompt, Effect.succeed)
+    beforeDeadline(askOnce(prompt, Effect.succeed))
   )
-  const [written, replies] = yield* Effect.all(
-    [
-      Effect.either(beforeDeadline(askForTests)),
-      Effect.forEach(askForWitnesses, (ask) => Effect.either(beforeDeadline(ask)), { concurrency: "unbounded" })
-    ],
-    { concurrency: "unbounded" }
-  )
+  const writing = yield* Effect.fork(Effect.either(beforeDeadline(askForTests)))
+  const replies = yield* withQuorum(askForWitnesses, MIN_WITNESSES, Fiber.await(writing))
+  const written = yield* Fiber.join(writing)
 
   const { usable: tests, faults } = Either.getOrElse(written, () => ({ usable: [], faults: [] }))
   const helpers = subjectNames([...examples, ...tests.flatMap(({ test, support }) => [test, ...support])])
-  const [rejected, witnesses] = yield* Effect.partition(replies.filter(Either.isRight), ({ right: reply }) =>
+  const [rejected, witnesses] = yield* Effect.partition(replies, (reply) =>
     validate((python) => readWitness(python, spec, job.module, target, helpers, reply))
   )
   for (const { message } of rejected) yield* Effect.logInfo("validation failed", { part: "witness", reason: message })
 
   const evidence = { target, examples, tests, witnesses }
   const failure = Either.isLeft(written) ? written.left : undefined
-  const answered = failure?._tag !== "ModelError" || replies.some(Either.isRight)
+  const answered = failure?._tag !== "ModelError" || replies.length > 0
   const gathered: Gathered = { ...evidence, failure, answered, warnings: warningsFor(evidence, failure, faults) }
   return gathered
 })

@@ -265,6 +265,13 @@ describe("with little to go on", () => {
     ])
   })
 
+  it("answers without a witness that stays silent", async () => {
+    const script = { tests: asTests(RIGHT), witnesses: [HIGH, { fault: "hang" as const }, LOW] }
+    const file = await witnessed(SPEC, { middle: script })
+    expect([file.warnings, file.calls.length]).toEqual([[], 4])
+    expect(file.tests).toContain("witnesses=[_middle_witness_1, _middle_witness_2]")
+  })
+
   it("serves the examples alone when there are no usable tests", async () => {
     const file = await witnessed(SPEC, { middle: { tests: { content: "No." }, witnesses: thrice(HIGH) } })
     expect(file.warnings).toEqual(["no_model_tests"])
