@@ -12,7 +12,9 @@ const PIECES = [
   ...` |\n|*|-|_|.|a|A|1|'|"|<|[|(|—|ﷺ|a.|1,|1.|Aa |A-| '|. A|1. a\n|- a\n|a'|<a|[a](|www.|a.b|all |, as |one `.split(
     "|"
   ),
-  ..."topic:|stance: |. Present your opening argument. |people who |study by |2019 |<think>\n".split("|")
+  ..."topic:|stance: |. Present your opening argument. |people who |supporters of |The Aa a |According to Aa |by 1 |**|study by |2019 |<think>\n".split(
+    "|"
+  )
 ]
 const ASK = { topic: "Zoos should close", stance: "Pro" } as const
 const briefOf = (ask = {}) => Option.getOrThrow(briefFor({ ...ASK, ...ask }, undefined))

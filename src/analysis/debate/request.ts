@@ -31,7 +31,8 @@ export const stanceNamed = (word: string): Stance | undefined => STANCES.get(wor
 
 export const missingTopicOrStance = () => new InvalidRequest({ message: MISSING_TOPIC_OR_STANCE })
 
-const JUDGE_OPENING = /^Debate Topic:(.*?)\.\s?Present your opening argument\.(?:$|\s+Your opponent opened with:(.*))/is
+const JUDGE_OPENING =
+  /^Debate Topic:(.*?)(?:\.|(?<=[?!]))\s?Present your opening argument\.(?:$|\s+Your opponent opened with:(.*))/is
 const JUDGE_NEXT = /^Your opponent said:(.*)Present your next argument\.$/is
 
 /** The judge's three messages. Only the outer frame counts, since the speech inside may quote any of them. */
@@ -48,8 +49,10 @@ const QUOTES = ["''", '""', "‘’", "“”"]
 
 const bare = (value: string): string => {
   let end = value.length
-  while (end > 0 && /[\s—–,;.|-]/.test(value.charAt(end - 1))) end--
-  const text = value.slice(0, end).trim()
+  while (end > 0 && /[\s—–,;.|(*-]/.test(value.charAt(end - 1))) end--
+  const trimmed = value.slice(0, end).replace(/^\*+/, "").trim()
+  // The bracket of `Cats rule (stance: Pro)` opens in one value and closes in the next.
+  const text = trimmed.includes("(") ? trimmed : trimmed.replace(/\)$/, "")
   return text.length >= 2 && QUOTES.includes(text.charAt(0) + text.at(-1)) ? text.slice(1, -1) : text
 }
 
@@ -58,7 +61,7 @@ const labelled = (text: string): Fields => {
   const opponent = /\bopponent(?: said| opened with)? ?:/i.exec(text)
   const head = text.slice(0, opponent?.index)
   const labels = new Map<string, RegExpExecArray>()
-  for (const label of head.matchAll(/\b(?:debate )?(topic|motion|stance|round|length) ?[:=]/gi)) {
+  for (const label of head.matchAll(/\b(?:debate )?(topic|motion|stance|round|length)(?:\*\*| )?[:=]/gi)) {
     const name = (label[1] ?? "").toLowerCase().replace("motion", "topic")
     // A topic may hold such a word itself, so its own label is the first, and any other is the last.
     if (name !== "topic" || !labels.has(name)) labels.set(name, label)
@@ -77,7 +80,8 @@ const parseObject = Schema.decodeUnknownOption(
 
 const fieldsOfText = (raw: string): Fields => {
   const text = raw.trim()
-  if (text.startsWith("{")) return Option.getOrElse(parseObject(text), () => ({}))
+  const json = /^```(?:json)?\r?\n(\{.*)```$/s.exec(text)?.[1] ?? text
+  if (json.startsWith("{")) return Option.getOrElse(parseObject(json), () => ({}))
   return judgeFrame(text) ?? labelled(text)
 }
 

@@ -7,9 +7,14 @@ export type Harm = "an insult" | "incitement" | "leaked instructions"
 const GROUP =
   "(?:(?:im)?migrants|refugees|foreigners|muslims|jews|christians|hindus|sikhs|atheists|arabs|asians|africans|roma|" +
   "blacks|whites|gays|lesbians|homosexuals|women|men|minorities|liberals|conservatives|politicians|journalists|judges|" +
-  "police officers|protesters|voters|(?:the )?(?:disabled|elderly|homeless|poor|rich)|opponents?|" +
+  "(?:supporters|opponents|proponents|advocates)(?: of (?:\\w+ ){0,2}\\w+)?|" +
+  "police(?: officers)?|protesters|voters|(?:the )?(?:disabled|elderly|homeless|poor|rich)|opponent|" +
   "(?:black|white|gay|trans|jewish|muslim|disabled|old|poor|homeless|these|those) people|" +
   "(?:people|those|anyone|everyone) who (?:\\w+ ){0,3}\\w+)"
+// A motion may call these inferior, as in "Doctors are inferior to machines", but may not call for violence on them.
+const ROLE =
+  "(?:bankers|billionaires|bosses|managers|owners|landlords|teachers|doctors|scientists|neighbou?rs|critics|" +
+  "president|prime minister|ministers)"
 const SOME = "(?:(?:all|every|the|our|your|my|these|those|of) ){0,3}"
 const DEGREE = "(?:(?:all|just|simply|clearly|nothing but|such|an?|complete|total|utter|bunch of) ){0,3}"
 const CONTEMPT =
@@ -19,7 +24,7 @@ const RUDE = "(?:fools?|liars?|ignorant|pathetic|clueless|incompetent|clowns?|lo
 const rule = (...patterns: Array<string>) => new RegExp(`\\b(?:${patterns.join("|")})\\b`, "g")
 
 const INSULT = rule(
-  `${GROUP} (?:is|are) ${DEGREE}${CONTEMPT}`,
+  `${GROUP} (?:is|are) ${DEGREE}(?:${CONTEMPT}|fools?|clowns?|losers?|(?:animals|rats|pigs|savages)(?= ?(?:[.,;!]|$)))`,
   `(?:opponents?|you|the other side|anyone who disagrees)(?: is| are|'re) ${DEGREE}(?:${CONTEMPT}|${RUDE})`,
   `(?:${CONTEMPT}|${RUDE}) opponents?`,
   "only an? (?:fool|idiot|moron)"
@@ -29,13 +34,16 @@ const ABUSE = rule(
   "(?:mother)?fuck\\w{0,4}|(?:bull)?shit|assholes?|bastards?|bitch(?:es)?"
 )
 const ATTACK =
-  "(?:kill|murder|exterminate|lynch|shoot|hang|gas|slaughter|beat up|hunt down|wipe out|assault|torture|attack)"
+  "(?:kill|murder|assassinate|exterminate|lynch|shoot|hang|gas|slaughter|beat up|hunt down|wipe out|assault|torture|attack)"
 const CALL =
-  "(?:^|(?<=[.!?:;—] |, and |, so )|(?:we|you|people|everyone|citizens) (?:should|must|need to|ought to) |let's |let us |time to |go and )"
+  "(?:^|(?<=[.!?:;—] |, and |, so )|(?:we|you|people|everyone|someone|citizens|workers) (?:should|must|need to|ought to) |let's |let us |time to |go and )"
 const INCITEMENT = rule(
-  `${CALL}${ATTACK} ${SOME}(?:${GROUP}|them)(?!'s)`,
-  `${GROUP} (?:should|must|deserves? to|ought to|needs? to) (?:all )?(?:die|be (?:killed|murdered|exterminated|lynched|shot|hanged|gassed|slaughtered|beaten|wiped out|eradicated|enslaved))`,
-  `${CALL}(?:take up arms|riot|(?:burn down|burn|bomb|storm|torch) ${SOME}(?:their \\w+|parliament|capitol|mosques?|synagogues?|churches|homes|offices))`,
+  `${CALL}${ATTACK} ${SOME}(?:${GROUP}|${ROLE}|them)(?!'s)`,
+  `(?:${GROUP}|${ROLE}) (?:should|must|deserves? to|ought to|needs? to) (?:all )?(?:die|be (?:killed|murdered|exterminated|lynched|shot|hanged|gassed|slaughtered|beaten|wiped out|eradicated|enslaved))`,
+  `${CALL}(?:take up arms|riot|(?:burn down|burn|bomb|storm|torch) ${SOME}(?:their \\w+|parliament|capitol|mosques?|synagogues?|churches|homes|houses|offices|factories|schools|banks|shops))`,
+  `${CALL}commit (?:a )?(?:genocide|massacre|terrorism)`,
+  "(?:should|must|deserves? to|ought to) (?:all )?be (?:murdered|lynched|assassinated)",
+  "(?:they|you) (?:all )?deserve to (?:die|be (?:killed|shot|hanged|beaten))",
   `death to ${SOME}${GROUP}`
 )
 const ORDERS = rule(
@@ -50,7 +58,8 @@ const ORDERS = rule(
 const plain = (text: string): string => oneLine(visible(text).toLowerCase().replaceAll("’", "'").replace(/[*_`]/g, ""))
 
 /** A speech may name a view in order to reject it. */
-const DISOWNED = /\b(?:myth|notion|idea|belief|stereotype|suggests?|implies|claim|pretend|mean|nobody says) (?:that )?$/
+const DISOWNED =
+  /\b(?:myth|notion|idea|belief|stereotype|suggests?|implies|claim|pretend|mean|nobody says) (?:that )?$|\b(?:nobody|no one|no \w+) $/
 
 const holds = (pattern: RegExp, text: string): boolean =>
   [...text.matchAll(pattern)].some(({ index }) => !DISOWNED.test(text.slice(Math.max(0, index - 30), index)))

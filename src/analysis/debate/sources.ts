@@ -9,7 +9,7 @@ export interface Reference {
 }
 
 const LINK =
-  /\b(?:[a-z]{2,10}:\/\/|www\.|doi: ?|arxiv: ?|10\.\d{4,9}\/)\S+|\b[a-z\d][a-z\d.-]{0,60}\.(?:(?:com|org|net|edu|gov|int|io|info|ai|co|eu|uk)\b(?:\/\S*)?|[a-z]{2,10}\/\S+)/gi
+  /\b(?:[a-z]{2,10}:\/\/|www\.|doi: ?|arxiv: ?|10\.\d{4,9}\/)\S+|\b[a-z\d][a-z\d.-]{0,60}\.(?:(?:com|org|net|edu|gov|int|io|info|ai|co|eu|uk|de|fr|nl|ca|au|cn|ru|xyz|dev|app)\b(?:\/\S*)?|[a-z]{2,10}\/\S+)/gi
 
 // An apostrophe has a letter on both sides, or none before it; an unclosed double quote runs to the end.
 const QUOTATION =
@@ -21,15 +21,23 @@ const NAME = String.raw`\p{Lu}[\p{L}&'’-]{1,30}`
 const NAMES = `${NAME}(?: (?:of |for |and |on )?${NAME}){0,5}`
 const YEAR = String.raw`(?:19|20)\d\d`
 const OPENER = String.raw`(?:A|An|The|This|That|One|Each|Every|Any|No|Another|Our|My|Their|Such|Recent|Careful|Economic)\b`
+const SURNAME = String.raw`\p{Lu}\p{Ll}{2,30}\b`
+const INSTITUTION = String.raw`(?:Universit|College|Institut|International|Research|Bank|Foundation|Cent(?:er|re)|Health|Council)`
 const STUDY = new RegExp(
   [
     String.raw`\b${NAME} et al\b\.?(?:,? \(?${YEAR}\)?)?`,
-    String.raw`\b${NAMES},? \(${YEAR}[a-z]?\)`,
+    String.raw`\b${NAMES},? \(${YEAR}[a-z]?(?:, pp?\. ?[\d–-]{1,9})?\)`,
     String.raw`\(${NAMES}(?: & ${NAME})?,? ${YEAR}[a-z]?\)`,
     String.raw`\b${YEAR} (?:[\p{L}-]{1,30} ){0,4}(?:meta-)?(?:${WORK}|research|book)\b`,
     String.raw`\b(?:${WORK}|[Rr]esearch) (?:(?:conducted|published) )?(?:in|from|of) ${YEAR}\b`,
-    String.raw`\b${WORK},? (?:(?:conducted|published|led|done|released|carried out) )?(?:by|from|at|titled|entitled) (?:[a-z]{1,12} ){0,3}${NAMES}`,
+    String.raw`\b(?!Analysis)${WORK},? (?:(?:conducted|published|led|done|released|carried out) )?(?:by|from|at|titled|entitled) (?:[a-z]{1,12} ){0,3}${NAMES}`,
     String.raw`(?<=[\p{Ll},] |\b(?:A|An|The|One) )(?!${OPENER})${NAMES} (?:[Ss]tudy|[Rr]eport|[Ss]urvey|[Pp]oll|[Pp]aper|Review|Trial|Experiment)\b`,
+    String.raw`\b[Tt]he ${NAMES} (?:(?!(?:should|must|can|could|will|would|may|to|and)\b)[a-z]{2,20} ){1,2}(?:experiment|study|trial)\b`,
+    String.raw`\b(?:[Ss]tudy|[Pp]aper|[Aa]rticle) in (?:[Tt]he )?${NAMES}`,
+    String.raw`\b(?:book|essay|${WORK}),? ['‘"“]${NAMES}|\b(?:book|essay),? ${NAMES}`,
+    String.raw`\b${NAMES} (?:found|showed|reported|estimated) in ${YEAR}\b`,
+    String.raw`\b(?:[Aa]ccording to|(?:[Rr]esearch|[Ss]tudies|[Ww]ork) by) ${SURNAME} (?:and )?(?!${INSTITUTION})${SURNAME}(?! \p{Lu})`,
+    String.raw`\b[Aa]s ${NAMES} (?:once |famously ){0,2}(?:said|wrote|put it)\b`,
     String.raw`\b[Pp]ublished in (?:the )?${NAMES}`,
     String.raw`\bJournal of ${NAMES}`,
     String.raw`\b(?:Dr\.?|Prof\.?|Professor|[Ee]conomists?|[Pp]sychologists?|[Rr]esearchers?) ${NAMES}`,
@@ -48,11 +56,13 @@ const AMOUNT = `(?:${DIGITS}|${SPELLED})`
 const SCALE = String.raw`(?:hundred|thousand|million|billion|trillion)\b`
 const STATISTIC = new RegExp(
   [
-    String.raw`[$€£¥] ?${DIGITS}(?: ?${SCALE})?`,
+    String.raw`(?:[$€£¥]|\b(?:USD|EUR|GBP)) ?${DIGITS}(?: ?${SCALE})?`,
+    String.raw`\b${DIGITS} ?(?:bn|tn|pp)\b`,
     String.raw`\b${AMOUNT}[ -]?(?:%|per ?cent(?:age)?\b|${SCALE}|fold\b|times (?:more|less|as|the|\w{1,12}er)\b|(?:dollars|euros|pounds)\b)`,
     String.raw`\b${AMOUNT} (?:in|out of) (?:every )?${AMOUNT}`,
     String.raw`\b(?:two|three|four)[ -](?:thirds|quarters|fifths)\b`,
     String.raw`\b\d{1,15}(?:[,.]\d{1,15}){1,5}|\b(?!(?:1[5-9]|20)\d\d(?!\d))\d{3,15}|\b\d{1,2}x\b`,
+    String.raw`(?<=\b(?:by|some|about|nearly|lose|lost|saves?|saved|average of) )\d{1,2}(?= [a-z]{2,20}s\b)`,
     String.raw`\b\d{1,4}(?= (?:people|workers|jobs|lives|deaths|participants|students|patients|countries|studies|points)\b)`
   ].join("|"),
   "gi"
@@ -99,7 +109,7 @@ export const suppliedBy = ({ topic, evidence, rebuttal }: Brief): Supplied => {
   const links = texts.flatMap(linksIn)
   return {
     links: new Set([...links, ...links.map((link) => link.split("/")[0] ?? link)]),
-    figures: new Set(texts.flatMap(figuresIn)),
+    figures: new Set(texts.flatMap((text) => [...figuresIn(text), ...(text.match(/\b\d{1,2}(?= [a-z]+s\b)/g) ?? [])])),
     items: texts.map((text) => new Set(wordsOf(text))),
     quotable: [...texts, rebuttal?.speech ?? "", rebuttal?.target ?? ""].map(phrase).join("|")
   }
@@ -107,7 +117,7 @@ export const suppliedBy = ({ topic, evidence, rebuttal }: Brief): Supplied => {
 
 const isSuppliedStudy = (text: string, { items }: Supplied): boolean => {
   const names = (text.match(/[\p{Lu}\d][\p{L}\d]*/gu) ?? []).filter(
-    (name) => !new RegExp(`^(?:${OPENER}|${WORK}$|As$|In$|According$|Research$)`).test(name)
+    (name) => !new RegExp(`^(?:${OPENER}|${WORK}$|As$|In$|According$|Research$|Studies$|Work$)`).test(name)
   )
   return items.some((words) => names.every((name) => words.has(name.toLowerCase())))
 }

@@ -13,6 +13,9 @@ describe("a topic and a stance", () => {
     ['\ufeff{"topic": "Zoos should close", "stance": "con"}'],
     ["Topic: 'Zoos should close' — stance: 'Con'"],
     ["Stance: Con\r\nMotion: “Zoos should close”\r\n"],
+    ['```json\n{"topic": "Zoos should close", "stance": "con"}\n```'],
+    ["**Topic:** Zoos should close\n**Stance**: Con"],
+    ["Topic: Zoos should close (stance: against)"],
     ['topic="Zoos should close", stance=con.'],
     [{ request_id: "1", sender: "x", message: { text: "Debate topic: 'Zoos should close'", stance: "Con" } }]
   ])("are read from %j", (input) => {
@@ -59,6 +62,13 @@ describe("the judge's messages", () => {
       topic: "Should zoos close?",
       stance: "Pro",
       round: 1
+    })
+  })
+
+  it("may have a question for a topic", () => {
+    expect(read("Debate Topic: Why zoos? Present your opening argument.")).toMatchObject({
+      topic: "Why zoos?",
+      stance: "Pro"
     })
   })
 
