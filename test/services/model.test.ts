@@ -160,6 +160,13 @@ describe("the OpenAI client", () => {
     }
   })
 
+  it("reuses a connection, survives its reset, and does not give up on a slow reply", async () => {
+    const { model, calls } = await connect(["a", { fault: "reset" }, { content: "b", delayMillis: 4200 }])
+    const retried = withRetry([1])(model)
+    for (const text of ["a", "b"]) expect(await run(retried.complete(hello))).toMatchObject({ text })
+    expect(calls.map(({ socket }) => socket === calls[0].socket)).toEqual([true, true, false])
+  })
+
   it("embeds in order, over several batches", async () => {
     const { model } = await connect("", {}, { embed: (text) => [Number(text)] })
     const numbers = Array.from({ length: 150 }, (_, index) => index)

@@ -1,5 +1,5 @@
 import { type IncomingHttpHeaders, type ServerResponse, createServer } from "node:http"
-import type { AddressInfo } from "node:net"
+import type { AddressInfo, Socket } from "node:net"
 import { setTimeout as sleep } from "node:timers/promises"
 import * as Redacted from "effect/Redacted"
 
@@ -8,6 +8,7 @@ export interface ModelCall {
   readonly index: number
   readonly url: string
   readonly headers: IncomingHttpHeaders
+  readonly socket: Socket
   // oxlint-disable-next-line typescript/no-explicit-any
   readonly body: any
   /** The text of all messages. */
@@ -134,7 +135,8 @@ export const startModel = async (script: ModelScript, options: ModelOptions = {}
         Array.isArray(content) ? content.map((part) => part.text ?? "") : (content ?? "")
       )
       .join("\n")
-    const call: ModelCall = { index: count++, url, headers: request.headers, body, prompt, aborted: false }
+    const { headers, socket } = request
+    const call: ModelCall = { index: count++, url, headers, socket, body, prompt, aborted: false }
     if (options.record !== false) calls.push(call)
     response.on("close", () => (call.aborted = !response.writableEnded))
     const answer =

@@ -1,7 +1,12 @@
-import { type IncomingMessage, request as httpRequest } from "node:http"
-import { request as httpsRequest } from "node:https"
+import { Agent as HttpAgent, type IncomingMessage, request as httpRequest } from "node:http"
+import { Agent as HttpsAgent, request as httpsRequest } from "node:https"
 
 export const MAX_REPLY_BYTES = 8 * 1024 * 1024
+
+// llama.cpp and vLLM close an idle connection after 5 s. Node's default waits as long, so a call then can be reset.
+const POOLING = { keepAlive: true, timeout: 4000 }
+const HTTP = { send: httpRequest, agent: new HttpAgent(POOLING) }
+const HTTPS = { send: httpsRequest, agent: new HttpsAgent(POOLING) }
 
 const utf8 = new TextDecoder()
 
@@ -49,9 +54,9 @@ export const boundedFetch = (url: string | URL | Request, init: RequestInit = {}
   new Promise((resolve, reject) => {
     init.signal?.throwIfAborted()
     const target = new URL(url instanceof Request ? url.url : url)
-    const send = target.protocol === "https:" ? httpsRequest : httpRequest
+    const { send, agent } = target.protocol === "https:" ? HTTPS : HTTP
     const headers = init.headers instanceof Headers ? init.headers : new Headers(init.headers)
-    const request = send(target, { method: init.method, headers: Object.fromEntries(headers) })
+    const request = send(target, { agent, method: init.method, headers: Object.fromEntries(headers) })
     // Node's `signal` option destroys the socket with an error, which is uncaught if the whole reply has just arrived.
     init.signal?.addEventListener("abort", () => request.destroy(), { once: true })
     request.on("response", (reply) => toResponse(reply).then(resolve, reject))

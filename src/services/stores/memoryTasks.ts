@@ -1,25 +1,31 @@
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import * as Option from "effect/Option"
+import * as Schema from "effect/Schema"
 import { LRUCache } from "lru-cache"
-import { type TaskRecord, isWorking } from "../../domain/task.ts"
+import { type Status, TaskRecord, isWorking } from "../../domain/task.ts"
 import type { Bounds } from "./Stores.ts"
 import { type TaskQuery, TaskStore, makeSignals } from "./TaskStore.ts"
 
-interface Entry {
-  readonly task: TaskRecord
+/** What finds a task, and the task as JSON, which takes far less memory than its objects do. */
+interface Entry extends Pick<TaskRecord, "id" | "caller" | "contextId" | "updatedAt"> {
+  readonly state: Status["state"]
   readonly messageKey: string | undefined
+  readonly json: string
 }
+
+const decode = Schema.decodeSync(Schema.parseJson(TaskRecord))
+const taskOf = (entry: Entry | undefined) => Option.map(Option.fromNullable(entry), ({ json }) => decode(json))
 
 type Position = NonNullable<TaskQuery["after"]>
 
 const newestFirst = (a: Position, b: Position): number =>
   b.updatedAt - a.updatedAt || (a.id === b.id ? 0 : a.id < b.id ? 1 : -1)
 
-const matches = (query: TaskQuery, task: TaskRecord): boolean =>
+const matches = (query: TaskQuery, task: Entry): boolean =>
   task.caller === query.caller &&
   task.contextId === (query.contextId ?? task.contextId) &&
-  task.status.state === (query.state ?? task.status.state) &&
+  task.state === (query.state ?? task.state) &&
   task.updatedAt >= (query.updatedSince ?? 0)
 
 export const memoryTasks = (
@@ -28,15 +34,15 @@ export const memoryTasks = (
   Layer.sync(TaskStore, () => {
     const signals = makeSignals()
     const idByMessage = new Map<string, string>()
-    const forget = ({ task, messageKey = "" }: Entry) => {
-      if (idByMessage.get(messageKey) === task.id) idByMessage.delete(messageKey)
+    const forget = ({ id, messageKey = "" }: Entry) => {
+      if (idByMessage.get(messageKey) === id) idByMessage.delete(messageKey)
     }
     const shelf = (share: number) =>
       new LRUCache<string, Entry>({
         max: Math.ceil(bounds.maxEntries * share),
         maxSize: Math.ceil(bounds.maxCharacters * share),
         ttl: bounds.maxAgeMillis,
-        sizeCalculation: (entry) => JSON.stringify(entry).length,
+        sizeCalculation: ({ json }) => json.length,
         dispose: forget
       })
     // Working tasks are bounded by the queue. Rejections are kept apart, so that a flood of them evicts no answer.
@@ -45,10 +51,11 @@ export const memoryTasks = (
     const rejected = shelf(1 / 4)
 
     const entryOf = (id: string) => working.get(id) ?? finished.peek(id) ?? rejected.peek(id)
-    const byMessage = (messageKey = "") => entryOf(idByMessage.get(messageKey) ?? "")?.task
+    const byMessage = (messageKey = "") => taskOf(entryOf(idByMessage.get(messageKey) ?? ""))
 
-    const save = (entry: Entry): TaskRecord => {
-      const { task } = entry
+    const save = (task: TaskRecord, messageKey: string | undefined): TaskRecord => {
+      const { id, caller, contextId, updatedAt, status } = task
+      const entry = { id, caller, contextId, updatedAt, state: status.state, messageKey, json: JSON.stringify(task) }
       const home = isWorking(task) ? working : task.status.state === "rejected" ? rejected : finished
       working.delete(task.id)
       home.set(task.id, entry)
@@ -61,26 +68,26 @@ export const memoryTasks = (
       create: (task, messageKey) =>
         Effect.sync(() => {
           const first = byMessage(messageKey)
-          if (first !== undefined) return first
+          if (Option.isSome(first)) return first.value
           if (messageKey !== undefined) idByMessage.set(messageKey, task.id)
-          return save({ task, messageKey })
+          return save(task, messageKey)
         }),
-      findByMessage: (messageKey) => Effect.sync(() => Option.fromNullable(byMessage(messageKey))),
-      get: (id) => Effect.sync(() => Option.fromNullable(entryOf(id)?.task)),
+      findByMessage: (messageKey) => Effect.sync(() => byMessage(messageKey)),
+      get: (id) => Effect.sync(() => taskOf(entryOf(id))),
       update: (id, change) =>
         Effect.sync(() =>
-          Option.map(Option.fromNullable(entryOf(id)), ({ task, messageKey }) =>
-            isWorking(task) ? save({ task: change(task), messageKey }) : task
+          Option.map(taskOf(entryOf(id)), (task) =>
+            isWorking(task) ? save(change(task), entryOf(id)?.messageKey) : task
           )
         ),
       list: (query) =>
         Effect.sync(() => {
           const { after, limit } = query
           const all = [...working.values(), ...finished.values(), ...rejected.values()]
-            .flatMap(({ task }) => (matches(query, task) ? task : []))
+            .filter((entry) => matches(query, entry))
             .sort(newestFirst)
-          const tasks = all.filter((task) => after === undefined || newestFirst(after, task) < 0).slice(0, limit)
-          return { tasks, total: all.length }
+          const page = all.filter((entry) => after === undefined || newestFirst(after, entry) < 0).slice(0, limit)
+          return { tasks: page.map(({ json }) => decode(json)), total: all.length }
         }),
       hold: () => Effect.void,
       watch: signals.watch
