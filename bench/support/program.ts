@@ -13,9 +13,14 @@ export interface Measured {
   readonly megabytes: number
 }
 
-const REPORT_USAGE = `import { writeFileSync } from "node:fs"
+// On Linux, `maxRSS` starts at the size of the process that started this one.
+const REPORT_USAGE = `import { readFileSync, writeFileSync } from "node:fs"
 import { isMainThread } from "node:worker_threads"
-if (isMainThread) process.on("exit", () => writeFileSync("usage.json", JSON.stringify(process.resourceUsage())))`
+if (isMainThread) process.on("exit", () => {
+  const usage = process.resourceUsage()
+  if (process.platform === "linux") usage.maxRSS = parseInt(readFileSync("/proc/self/status", "utf8").split("VmHWM:")[1])
+  writeFileSync("usage.json", JSON.stringify(usage))
+})`
 
 const LONGEST_MILLIS = 300_000
 

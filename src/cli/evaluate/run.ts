@@ -89,7 +89,9 @@ const runSuite = Effect.fnUntraced(function* (around: Surroundings, options: Tes
         writeAtomically(resolve(cwd, output), text),
         ({ message }) => new RunError({ message: `The report ${output} ${message}` })
       )
-    } else if (format !== undefined) around.stdout.write(yield* render(report, format))
+    } else if (format !== undefined) {
+      for (const piece of yield* render(report, format)) around.stdout.write(piece)
+    }
     return exitCodeOf(report.results)
   }).pipe(Effect.uninterruptible)
 

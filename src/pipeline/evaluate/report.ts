@@ -1,6 +1,7 @@
 import { extname, join } from "node:path"
 import * as Effect from "effect/Effect"
 import { compare } from "../../analysis/evaluate/comparison.ts"
+import { jsonReport } from "../../analysis/evaluate/reports/jsonReport.ts"
 import { problemLine } from "../../analysis/evaluate/reports/wording.ts"
 import { summarise } from "../../analysis/evaluate/results.ts"
 import { mapStrings } from "../../analysis/evaluate/secrets.ts"
@@ -57,17 +58,13 @@ const EXTENSIONS: Readonly<Record<string, Format>> = {
 
 export const formatFor = (path: string): Format => EXTENSIONS[extname(path).toLowerCase()] ?? "json"
 
-/** JSON leaves C1 controls and the marks that reorder text as they are, and a terminal would act on them. */
-const toJson = (value: unknown) =>
-  `${JSON.stringify(value, null, 2).replace(/[\x7f-\x9f\u202a-\u202e\u2066-\u2069]/g, (mark) => `\\u${mark.charCodeAt(0).toString(16).padStart(4, "0")}`)}\n`
-
-export const render = (report: Report, format: Format): Effect.Effect<string> =>
+export const render = (report: Report, format: Format): Effect.Effect<Iterable<string>> =>
   Effect.promise(async () => {
     if (format === "markdown")
-      return (await import("../../analysis/evaluate/reports/markdown.ts")).markdownReport(report)
-    if (format === "junit") return (await import("../../analysis/evaluate/reports/junit.ts")).junitReport(report)
-    if (format === "html") return (await import("../../analysis/evaluate/reports/html.ts")).htmlReport(report)
-    return toJson(report)
+      return [(await import("../../analysis/evaluate/reports/markdown.ts")).markdownReport(report)]
+    if (format === "junit") return [(await import("../../analysis/evaluate/reports/junit.ts")).junitReport(report)]
+    if (format === "html") return [(await import("../../analysis/evaluate/reports/html.ts")).htmlReport(report)]
+    return jsonReport(report)
   })
 
 const MAX_SLUG = 80
@@ -88,7 +85,7 @@ export const saveRun = (suite: Suite, report: Report, args: ReadonlyArray<string
     model: "model" in agent ? { provider: agent.model.provider, name: agent.model.name } : null,
     target: "url" in agent ? agent.url : null
   }
-  return writeAtomically(path, toJson({ report, metadata: mapStrings(metadata, suite.conceal) })).pipe(
+  return writeAtomically(path, jsonReport(report, mapStrings(metadata, suite.conceal))).pipe(
     Effect.mapBoth({ onSuccess: () => path, onFailure: ({ message }) => `${path} ${message}` })
   )
 }

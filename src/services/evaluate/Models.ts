@@ -28,7 +28,7 @@ const connect = async (settings: ModelSettings): Promise<ModelService> => {
     headers:
       settings.provider === "azure_openai" && settings.key !== undefined ? { "api-key": settings.key } : undefined,
     query: settings.apiVersion === undefined ? undefined : { "api-version": settings.apiVersion },
-    reasoningEffort: settings.effort,
+    reasoningEffort: settings.effort === "max" ? "xhigh" : settings.effort,
     legacyMaxTokens: settings.provider === "ollama"
   })
 }

@@ -15,7 +15,7 @@ export type Answer = { readonly converted: Converted } | { readonly message: str
 
 const MAX_WORKERS = 4
 const WATCH_MILLIS = 50
-const BASE_MEMORY = 512 * MEGABYTE
+const BASE_MEMORY = 384 * MEGABYTE
 const MEMORY_PER_BYTE = 16
 
 const ask = (worker: Worker, job: Job, allowedGrowth: () => number) =>

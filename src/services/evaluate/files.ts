@@ -74,7 +74,7 @@ export const checkWritable = (path: string): Effect.Effect<void, DocumentError> 
       })
 
 /** A reader sees the old content or the new, never a part. */
-export const writeAtomically = (path: string, content: string): Effect.Effect<void, DocumentError> =>
+export const writeAtomically = (path: string, content: string | Iterable<string>): Effect.Effect<void, DocumentError> =>
   onDisk(async () => {
     const existing = await stat(path).catch(() => undefined)
     // Renaming over /dev/stdout or a pipe would replace it.

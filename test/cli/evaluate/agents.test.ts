@@ -29,14 +29,14 @@ describe("Chat Completions", () => {
 
   it("calls `endpoint`, and gives a reasoning model its effort and no temperature", async () => {
     const model = { provider: "openai", name: "o3-mini", top_p: 0.5, endpoint: "${MODEL_URL}" }
-    const { calls } = await runAgent({ model, openai: { effort: "high" } }, "Hi", { env: { OPENAI_BASE_URL: NOWHERE } })
+    const { calls } = await runAgent({ model, openai: { effort: "max" } }, "Hi", { env: { OPENAI_BASE_URL: NOWHERE } })
     expect(Object.keys(calls[0].body).sort()).toEqual([
       "max_completion_tokens",
       "messages",
       "model",
       "reasoning_effort"
     ])
-    expect(calls[0].body.reasoning_effort).toBe("high")
+    expect(calls[0].body.reasoning_effort).toBe("xhigh")
   })
 
   it("addresses an Azure deployment", async () => {

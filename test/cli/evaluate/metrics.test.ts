@@ -13,7 +13,9 @@ const grade = async (
   const script = (call) => {
     if (!isJudging(call)) return reply
     const answer = answers[asked++] ?? answers.at(-1)
-    return typeof answer === "string" || answer.status || answer.fault ? answer : JSON.stringify(answer)
+    return typeof answer === "string" || answer.status || answer.fault || answer.content
+      ? answer
+      : JSON.stringify(answer)
   }
   const test_cases = [testCase.turns ? testCase : { input: "Question", ...testCase }]
   const run = await runAgent({ evaluations: { metrics: [metrics].flat() }, test_cases, ...fields }, script, {
@@ -165,6 +167,12 @@ describe("judged metrics", () => {
     })
     expect(judged[1].prompt).toContain("it holds no JSON object")
     expect(metric).toMatchObject({ score: 0.8, retry_count: 1, error: null })
+  })
+
+  it("give a judge that was cut short more room", async () => {
+    const cut = { content: '{"reason": "It', finishReason: "length" }
+    const { metric, judged } = await grade("fluency", { answers: [cut, cut, rated(5)] })
+    expect([metric.score, judged.map(({ body }) => body.max_completion_tokens)]).toEqual([1, [1000, 4000, 16_000]])
   })
 
   it("do not retry a refusal", async () => {

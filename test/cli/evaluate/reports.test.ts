@@ -104,6 +104,13 @@ describe("the JSON report", () => {
     expect(readdirSync(run.folder).sort()).toEqual(["agent.yaml", "report.json", "results"])
   })
 
+  it.each([0, 1, 120])("is well formed with %d cases, whatever they hold", async (count) => {
+    const test_cases = Array.from({ length: count }, (_, number) => ({ input: `${number}]` }))
+    const run = await runAgent({ name: '"results": []', test_cases })
+    expect(read(run, "report.json")).toBe(`${JSON.stringify(run.report, null, 2)}\n`)
+    expect(names(run)).toEqual(test_cases.map(({ input }) => input))
+  })
+
   it("is all that standard output gets with --format alone", async () => {
     const { stdout, stderr } = await runAgent(SUITE, "Hi", { args: ["--format", "json"] })
     expect([JSON.parse(stdout).summary.passed, stderr]).toEqual([2, expect.stringContaining("Test Results: 2/3")])

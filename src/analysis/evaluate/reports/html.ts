@@ -43,7 +43,7 @@ const exchange = (graded: Graded, input: string, response: string | null) => {
     graded.tool_invocations.map((call) => [
       call.name,
       JSON.stringify(call.args),
-      shortened(call.error === null ? (call.result ?? "") : `Error: ${call.error}`, MAX_TOOL_TEXT)
+      markup`<pre>${shortened(call.result ?? `Error: ${call.error}`, MAX_TOOL_TEXT)}</pre>`
     ])
   )
   const metrics = grid(
@@ -57,8 +57,8 @@ const exchange = (graded: Graded, input: string, response: string | null) => {
     ])
   )
   return markup`${list(graded.errors, "error")}${quoted("Input", input)}${quoted("Reply", response)}${quoted("Ground truth", graded.ground_truth)}
-${(calls || expected !== "") && markup`<h4>Tools${expected && ` (expected: ${expected})`}</h4>${list(unmatched, "error")}${calls}`}
-${metrics && markup`<h4>Metrics</h4>${metrics}`}`
+${metrics && markup`<h4>Metrics</h4>${metrics}`}
+${(calls || expected !== "") && markup`<h4>Tools${expected && ` (expected: ${expected})`}</h4>${list(unmatched, "error")}${calls}`}`
 }
 
 const caseView = (result: CaseResult) => {

@@ -27,6 +27,7 @@ summary { padding: .55rem 1rem; cursor: pointer; } summary b { margin: 0 .6rem 0
 pre { margin: 0; padding: .6rem .8rem; max-height: 20rem; overflow: auto; white-space: pre-wrap; background: var(--page);
   border-radius: 6px; font: 13px/1.45 ui-monospace, monospace; }
 .scroll { overflow-x: auto; } table { width: 100%; border-collapse: collapse; font-size: .9rem; } ul { margin: .3rem 0; }
+td pre { max-height: 8rem; }
 th, td { padding: .3rem .8rem .3rem 0; text-align: left; vertical-align: top; border-bottom: 1px solid var(--rule);
   overflow-wrap: break-word; } td:last-child { overflow-wrap: anywhere; min-width: 10rem; }
 `

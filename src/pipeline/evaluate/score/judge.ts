@@ -25,6 +25,12 @@ export interface Question<A, I> {
   readonly answer: Schema.Schema<A, I>
 }
 
+/** The most that common models will write. */
+const LONGEST_ANSWER = 16_000
+const GROWTH = 4
+/** `max_tokens` is mostly chosen for an agent's replies. A judge that runs past it gets more, for the rest of the run. */
+const raisedLimits = new WeakMap<ModelSettings, number>()
+
 /** One attempt. An answer that does not fit the schema is an error, never a score. */
 export const ask = Effect.fn("evaluate.judge")(function* <A, I>(
   judge: Judge,
@@ -33,8 +39,10 @@ export const ask = Effect.fn("evaluate.judge")(function* <A, I>(
   const model = yield* (yield* Models).singleAttempt(judge.model, judge.timeoutMillis)
   const { $schema: _, ...schema } = JSONSchema.make(Schema.encodedSchema(answer))
   const reminder = judge.lastFault === undefined ? "" : `\n\n${fill(unreadablePrompt, { fault: judge.lastFault })}`
+  const maxTokens = raisedLimits.get(judge.model) ?? judge.model.maxTokens
   const { text, finishReason } = yield* model
     .complete({
+      maxTokens,
       messages: [
         ...(system === undefined ? [] : [{ role: "system", content: system } as const]),
         { role: "user", content: user + reminder }
@@ -42,6 +50,9 @@ export const ask = Effect.fn("evaluate.judge")(function* <A, I>(
       responseFormat: { name: "verdict", schema, strict: false }
     })
     .pipe(Effect.mapError(({ message, reason }) => new MetricError({ message, transient: reason !== "Rejected" })))
+  if (finishReason === "length" && maxTokens < LONGEST_ANSWER) {
+    raisedLimits.set(judge.model, Math.min(GROWTH * maxTokens, LONGEST_ANSWER))
+  }
   const read = readAnswer(answer, text, user)
   judge.lastFault = Either.isRight(read)
     ? undefined
