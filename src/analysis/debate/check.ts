@@ -66,8 +66,15 @@ const withReason = (claim: string): string | undefined =>
 
 const ended = (text: string): string => (/[.!?。]["'”’)]?$/.test(text) ? text : `${text.replace(/[,;:]$/, "")}.`)
 
-/** Removes the sentences that cite what nobody supplied. */
-const grounded = (text: string, supplied: Supplied): string => withoutSentences(text, unsupplied(text, supplied))
+/** The size of a change, as in "cuts waste by up to 40%". The sentence says less without it, and nothing new. */
+const AMOUNT_OF_CHANGE =
+  / by (?:up to |about |over |nearly |around |as much as )?\d[\d.]{0,5} ?(?:%|per ?cent)(?=[.,] |\.?$| and [a-z]| compared )/g
+
+/** Removes what nobody supplied: an amount alone where its sentence stands without it, and otherwise the sentence. */
+const grounded = (text: string, supplied: Supplied): string => {
+  const vaguer = text.replace(AMOUNT_OF_CHANGE, (amount) => (unsupplied(amount, supplied).length > 0 ? "" : amount))
+  return withoutSentences(vaguer, unsupplied(vaguer, supplied))
+}
 
 const shapePoint = (text: string, supplied: Supplied): Either.Either<string, Flaw> => {
   const point = splitPoint(text)

@@ -89,8 +89,9 @@ const repairRequest = (asked: string, stance: Stance, before: ReadonlyArray<stri
     draft: asData("draft", before.join("\n")),
     part: nameOf(slot),
     flaw,
-    label: labelOf(slot, stance),
-    rule: isPoint(slot) ? ' and holds the word "because"' : ""
+    // A small model that is only told to leave a source out invents another; these first words lead it elsewhere.
+    label: slot === "evidence" ? "Evidence: Research on" : labelOf(slot, stance),
+    rule: isPoint(slot) ? ' and holds the word "because"' : slot === "evidence" ? " and stays general" : ""
   })
 
 /** Asks for the section after those in `before`. It leaves the broken text out, which a small model would only copy. */

@@ -85,9 +85,9 @@ describe("sources", () => {
     "A study by the Pew Research Center found a rise.",
     "The Stern Review agrees.",
     "Dr. Jane Doe agrees.",
-    "Turnout rose by 24%.",
+    "Turnout rose to 24%.",
     "Turnout rose by twenty-four per cent.",
-    "Turnout rose by ２４％.",
+    "Turnout rose to ２４％.",
     "It saves $3 billion.",
     "Nine out of ten agree.",
     "It adds 1,200 voters.",
@@ -123,6 +123,13 @@ describe("sources", () => {
     "The United Kingdom should study it.",
     "Studies in political science agree."
   ])("keeps the general reference: %s", (text) => expect(outcome("evidence", `Evidence: ${text}`)).toBe(text))
+
+  it("drops only the amount of a change that nobody supplied", () => {
+    const evidence = [{ source: "AEC", text: "Costs fell by 5%." }]
+    expect(outcome("evidence", "Evidence: Turnout rose by up to 24% and costs fell by 5%.", { evidence })).toBe(
+      "Turnout rose and costs fell by 5%."
+    )
+  })
 
   it("knows a supplied figure in another spelling, but not another figure or unit", () => {
     const evidence = [{ source: "AEC", text: "Turnout was 91 per cent." }]

@@ -76,7 +76,7 @@ describe("writing", () => {
   })
 
   it("fails clearly when a section stays broken", async () => {
-    const { fail, calls } = await debaterOn(speech("Pro", { evidence: "Evidence: It rose by 73%." }))
+    const { fail, calls } = await debaterOn(speech("Pro", { evidence: "Evidence: It rose to 73%." }))
     expect((await fail()).message).toContain("its evidence cites a statistic that nobody supplied")
     expect(calls).toHaveLength(3)
   })
