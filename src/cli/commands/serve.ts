@@ -1,4 +1,3 @@
-import { setFlagsFromString } from "node:v8"
 import * as Command from "@effect/cli/Command"
 import * as Options from "@effect/cli/Options"
 import * as Effect from "effect/Effect"
@@ -6,6 +5,7 @@ import * as Option from "effect/Option"
 import { loadSettings } from "../../services/settings/load.ts"
 import { runCommand } from "../runtime.ts"
 import { AGENTS } from "../serve/agents.ts"
+import { keepHeapSmall } from "../serve/heap.ts"
 import { logProcessEvents } from "../serve/processEvents.ts"
 import { startServer } from "../serve/start.ts"
 
@@ -42,7 +42,6 @@ export const command = Command.make("serve", options, ({ agent, host, port, card
 )
 
 export const main = (program: string, args: ReadonlyArray<string>): void => {
-  // Left alone, V8 lets the heap grow to four times what is in use before it collects.
-  setFlagsFromString("--heap-growing-percent=40")
+  keepHeapSmall()
   runCommand(program, command, args, { daemon: true })
 }

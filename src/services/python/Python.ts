@@ -27,7 +27,8 @@ const asFinding = (source: string, refusal: Refusal | undefined): Finding | unde
 
 export const loadPython = async (): Promise<PythonTools> => {
   // V8's optimising compiler would take the process from about 110 MB to 480 MB on Ruff's module.
-  setFlagsFromString("--liftoff-only")
+  // Node 24 does not derive the last two flags from the first once it is running.
+  setFlagsFromString("--liftoff-only --no-wasm-tier-up --no-wasm-dynamic-tiering")
   const parseAnew = await loadTreeSitter()
   const ruff = makeRuff()
 

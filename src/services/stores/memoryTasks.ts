@@ -7,14 +7,16 @@ import { type Status, TaskRecord, isWorking } from "../../domain/task.ts"
 import type { Bounds } from "./Stores.ts"
 import { type TaskQuery, TaskStore, makeSignals } from "./TaskStore.ts"
 
-/** What finds a task, and the task as JSON, which takes far less memory than its objects do. */
+/** What finds a task, and the task as UTF-8 JSON, which is small and costs the garbage collector nothing. */
 interface Entry extends Pick<TaskRecord, "id" | "caller" | "contextId" | "updatedAt"> {
   readonly state: Status["state"]
   readonly messageKey: string | undefined
-  readonly json: string
+  readonly json: Uint8Array
 }
 
-const decode = Schema.decodeSync(Schema.parseJson(TaskRecord))
+const [encoder, decoder] = [new TextEncoder(), new TextDecoder()]
+const parse = Schema.decodeSync(Schema.parseJson(TaskRecord))
+const decode = (json: Uint8Array): TaskRecord => parse(decoder.decode(json))
 const taskOf = (entry: Entry | undefined) => Option.map(Option.fromNullable(entry), ({ json }) => decode(json))
 
 type Position = NonNullable<TaskQuery["after"]>
@@ -55,7 +57,8 @@ export const memoryTasks = (
 
     const save = (task: TaskRecord, messageKey: string | undefined): TaskRecord => {
       const { id, caller, contextId, updatedAt, status } = task
-      const entry = { id, caller, contextId, updatedAt, state: status.state, messageKey, json: JSON.stringify(task) }
+      const json = encoder.encode(JSON.stringify(task))
+      const entry = { id, caller, contextId, updatedAt, state: status.state, messageKey, json }
       const home = isWorking(task) ? working : task.status.state === "rejected" ? rejected : finished
       working.delete(task.id)
       home.set(task.id, entry)
