@@ -22,6 +22,8 @@ export interface Callables {
   readonly byName: ReadonlyMap<string, Callable>
   /** Every method of a target. */
   readonly methods: ReadonlyMap<string, Callable>
+  /** The module's classes that choose how they are shown. */
+  readonly withRepr: ReadonlySet<string>
 }
 
 export const callablesOf = (spec: Spec): Callables => {
@@ -52,9 +54,12 @@ export const callablesOf = (spec: Spec): Callables => {
       if ((onClass || standsAlone) && !spec.definitions.has(callable.name)) byName.set(callable.name, callable)
     }
   }
-  for (const { name, definition, description } of spec.targets)
-    byName.set(name, describe(definition, name, 0, description))
-  return { byName, methods }
+  for (const { name, definition, description, prints } of spec.targets) {
+    const callable = describe(definition, name, 0, description)
+    byName.set(name, { ...callable, mayPrint: callable.mayPrint || (prints && !isClass(definition)) })
+  }
+  const withRepr = [...spec.definitions].filter(([, nodes]) => nodes.some(({ text }) => text.includes("def __repr__(")))
+  return { byName, methods, withRepr: new Set(withRepr.map(([name]) => name)) }
 }
 
 /** Whether a function with these parameters takes `positional` arguments and the named ones. */

@@ -1,6 +1,8 @@
 // Splits text into doctest prompts, by the rules of Python's doctest module, with some room for how people type them.
 import { indentationOf, tokens } from "../python/scan.ts"
 
+export const ELLIPSIS = "..."
+
 export interface Prompt {
   /** The index of the line that holds `>>>`. */
   readonly index: number

@@ -1,23 +1,14 @@
-// Cuts a doctest session into tests. Prompts that share variables stay together, and the others stand alone.
+// Cuts a doctest session into tests.
 import { boundName, type Import, importsOf, isStdlib } from "../python/imports.ts"
-import { fingerprint } from "../python/literals.ts"
 import { boundNames, calleeOf, intersects, isImport, namesIn } from "../python/names.ts"
-import { field, findAll, nameOf, type Node, parts, replacing, rewritten, walk } from "../python/syntax.ts"
+import { expressionOf, field, findAll, nameOf, type Node, parts, replacing, rewritten, walk } from "../python/syntax.ts"
 import { calledBy } from "./callables.ts"
+import { type Entry, grouped } from "./doctestGroups.ts"
 import type { Prompt } from "./doctestParser.ts"
-import { PRINTERS, type Step, stepOf } from "./doctestSteps.ts"
+import { PRINTERS, stepOf } from "./doctestSteps.ts"
 import type { Reading } from "./Example.ts"
 import type { Context } from "./outcomes.ts"
 import { readTypedCalls } from "./typedCalls.ts"
-
-interface Entry {
-  readonly prompt: Prompt
-  readonly step: Step | undefined
-  readonly binds: ReadonlySet<string>
-  readonly reads: ReadonlySet<string>
-  /** Set-up that can only matter through state that everything shares, such as `random.seed(1)`. */
-  readonly changesWorld: boolean
-}
 
 /**
  * Docs import the module by its published name; the test imports it by the name that it was given. And the session's
@@ -43,34 +34,13 @@ const readsOf = (root: Node, binds: ReadonlySet<string>): Set<string> => {
   return namesIn((rebinds ? field(assignment, "right") : undefined) ?? root)
 }
 
-const grouped = (entries: ReadonlyArray<Entry>): Array<Array<Entry>> => {
-  const results = new Map<string, string>()
-  const remembers = entries.some(({ step }) => {
-    if (step?.claim === undefined) return false
-    const [call, result] = [fingerprint(step.claim.actual), fingerprint(step.claim.expected)]
-    const differs = (results.get(call) ?? result) !== result
-    results.set(call, result)
-    return differs && step.claim.actual.children[0]?.type === "identifier" && !/^next\b/.test(call)
-  })
-  if (remembers || entries.some((entry) => entry.changesWorld)) return [[...entries]]
-
-  const leaders = entries.map((_, index) => index)
-  const leaderOf = (index: number): number => {
-    let at = index
-    while (leaders[at] !== at) at = leaders[at] = leaders[leaders[at] ?? at] ?? at
-    return at
+/** Whether `_` is read before the session shows another value. */
+const usesLastValue = (prompts: ReadonlyArray<Prompt>, from: number): boolean => {
+  for (let index = from, prompt; (prompt = prompts[index]) !== undefined; index++) {
+    if (/(?<![\w.])_(?!\w)(?! *(,|=|in\b))/.test(prompt.source)) return true
+    if (prompt.want.length > 0) break
   }
-  const binders = new Map<string, number>()
-  for (const [index, { reads, binds }] of entries.entries()) {
-    for (const name of reads) leaders[leaderOf(index)] = leaderOf(binders.get(name) ?? index)
-    for (const name of binds) binders.set(name, index)
-  }
-  const groups = new Map<number, Array<Entry>>()
-  for (const [index, entry] of entries.entries()) {
-    if (!groups.has(leaderOf(index))) groups.set(leaderOf(index), [])
-    groups.get(leaderOf(index))?.push(entry)
-  }
-  return [...groups.values()]
+  return false
 }
 
 export const readSession = (context: Context, prompts: ReadonlyArray<Prompt>, firstLine: number): Array<Reading> => {
@@ -78,9 +48,14 @@ export const readSession = (context: Context, prompts: ReadonlyArray<Prompt>, fi
   const readings: Array<Reading> = []
   const imports: Array<Import> = []
   const modules = new Set<string>()
+  const imported = new Set<string>()
   const variables = new Set<string>()
   const printers = new Set(PRINTERS)
   const entries: Array<Entry> = []
+  // Where a target is also called by its bare name, as in `mean(x) == np.mean(x)`, the prefix is another library's.
+  const callsThroughModule = !prompts.some(({ source }) =>
+    intersects(source.match(/(?<![\w.])\w+(?=\()/g) ?? [], callables.byName)
+  )
   const placeOf = (prompt: Prompt) => ({ line: firstLine + prompt.index, source: prompt.source })
 
   for (const [position, prompt] of prompts.entries()) {
@@ -110,7 +85,8 @@ export const readSession = (context: Context, prompts: ReadonlyArray<Prompt>, fi
     }
     if (parts(tree.root).every(isImport)) {
       for (const item of parts(tree.root).flatMap(importsOf)) {
-        if (!isStdlib(item)) modules.add(item.name === undefined ? (item.alias ?? item.module) : boundName(item))
+        if (callsThroughModule) modules.add(item.name === undefined ? (item.alias ?? item.module) : boundName(item))
+        if (item.name === undefined) imported.add(boundName(item))
         if (PRINTERS.has(`${item.module}.${item.name}`)) printers.add(boundName(item))
         const isOwn = spec.definitions.has(item.name ?? "") && (!isStdlib(item) || item.alias === undefined)
         if (isOwn && item.alias !== undefined) imports.push({ ...item, module: "." })
@@ -120,26 +96,36 @@ export const readSession = (context: Context, prompts: ReadonlyArray<Prompt>, fi
     }
 
     // `_` is the last value shown.
-    const keepsValue =
-      prompt.want.length > 0 &&
-      /(?<![\w.])_(?!\w)(?! *(,|=|in\b))/.test(prompts[position + 1]?.source ?? "") &&
-      !variables.has("_")
+    const keepsValue = prompt.want.length > 0 && usesLastValue(prompts, position + 1) && !variables.has("_")
     let root = asInTest(context, tree.root, modules)
     if (keepsValue && parts(root)[0]?.type === "expression_statement")
       root = python.parse(`_ = ${root.text.trim()}\n_\n`).root
-    const step = stepOf({ ...context, printers }, prompt, root)
+    const binds = boundNames(root)
+    const reads = readsOf(root, binds)
+    const patchesModule = findAll(tree.root, "attribute").some(
+      (node) => node.field === "left" && imported.has(field(node, "object")?.text ?? "")
+    )
+    // In a function, a name that is assigned anywhere hides the module's or the builtin everywhere.
+    const hides =
+      parts(root).length === 1 &&
+      expressionOf(parts(root)[0])?.type === "assignment" &&
+      [...binds].some((name) => reads.has(name) && !variables.has(name))
+    const step = patchesModule
+      ? "it changes a module"
+      : hides
+        ? "it gives a function's name to a variable"
+        : stepOf({ ...context, printers }, prompt, root)
     for (const definition of findAll(root, "function_definition")) {
       const prints = walk(definition).some((node) => printers.has(calleeOf(node)))
       if (prints && findAll(definition, "return_statement", "yield").length === 0) printers.add(nameOf(definition))
     }
     if (typeof step === "string") readings.push({ ...placeOf(prompt), reason: step })
-    const binds = boundNames(root)
-    const reads = readsOf(root, binds)
     const isSetUp = typeof step !== "string" && !step.checks
     // A function that is called for its effect, and shows nothing, may be preparing the next example.
     const actsOnModule =
       prompt.want.length === 0 && walk(root).some((node) => calledBy(callables, node)?.returns === "None")
-    const changesWorld = (isSetUp || actsOnModule) && binds.size === 0 && !intersects(reads, variables)
+    const changesWorld =
+      patchesModule || ((isSetUp || actsOnModule) && binds.size === 0 && !intersects(reads, variables))
     entries.push({ prompt, step: typeof step === "string" ? undefined : step, binds, reads, changesWorld })
     for (const name of binds) if (name !== "_" || !keepsValue) variables.add(name)
   }

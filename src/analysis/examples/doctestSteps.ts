@@ -1,14 +1,15 @@
 // Turns one doctest prompt into the statements that check it.
 import { approximateAssertions, asOperand, assertion, equalitySides, isLiteral, kindOf } from "../python/literals.ts"
 import { argumentsOf, calleeOf } from "../python/names.ts"
-import { indentCode } from "../python/scan.ts"
-import { BUILTIN_EXCEPTIONS, STDLIB_MODULES, words } from "../python/stdlib.ts"
+import { words } from "../python/stdlib.ts"
 import { stringLiteral } from "../python/strings.ts"
 import { expressionOf, type Node, parts, replacing, rewritten, walk, walkScope } from "../python/syntax.ts"
 import { calledBy } from "./callables.ts"
-import type { Prompt } from "./doctestParser.ts"
+import { resultAssertion } from "./claims.ts"
+import { expectedException, raisingStep } from "./doctestExceptions.ts"
+import { ELLIPSIS, type Prompt } from "./doctestParser.ts"
 import type { Example } from "./Example.ts"
-import { type Context, raisesScenario, resultAssertion } from "./outcomes.ts"
+import type { Context } from "./outcomes.ts"
 import { parseLiteral, parseValue } from "./values.ts"
 
 export interface Step extends Pick<Example, "scenario" | "claim"> {
@@ -18,49 +19,7 @@ export interface Step extends Pick<Example, "scenario" | "claim"> {
   readonly readsOutput?: boolean
 }
 
-const ELLIPSIS = "..."
 const PYTHON_2_PREFIX = /(?<=[([{=]|[,:] )u(?=['"])/g
-
-/** With `loosely`, any run of white space matches any other. */
-const messagePattern = (message: string, loosely: boolean): string => {
-  const escaped = message.split(ELLIPSIS).map((piece) => piece.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"))
-  const exact = escaped.length > 1 ? `(?s)^${escaped.join(".*")}$` : `^${escaped.join("")}$`
-  const pattern = loosely ? exact.replace(/\s+/g, "\\s+") : exact
-  const canBeRaw = pattern.includes("\\") && !/["\p{C}\p{Zl}\p{Zp}]/u.test(pattern)
-  return canBeRaw ? `r"${pattern}"` : stringLiteral(pattern)
-}
-
-const expectedException = (want: ReadonlyArray<string>): { name: string; message: string } | undefined => {
-  const hasHeader = /^Traceback \(.*\)/.test(want[0]?.trim() ?? "")
-  // The stack is indented or abbreviated; the exception is the first line that starts with a word.
-  const first = hasHeader ? want.findIndex((line, index) => index > 0 && /^\w/.test(line)) : 0
-  const lines = first === -1 ? want.slice(-1).map((line) => line.trim()) : want.slice(first)
-  const [, name, message = ""] = /^([\w.]+)(?::[ ]?(.*))?$/s.exec(lines.join("\n").trimEnd()) ?? []
-  const looksRaised = hasHeader || (want.length === 1 && /.(Error|Exception)$/.test(name ?? ""))
-  return name !== undefined && /\w$/.test(name) && looksRaised ? { name, message: hasHeader ? message : "" } : undefined
-}
-
-const raisingStep = (
-  { spec }: Context,
-  code: string,
-  { name, message }: { name: string; message: string },
-  prompt: Prompt
-): Step => {
-  const short = name.split(".").at(-1) ?? name
-  const isNear =
-    spec.definitions.has(short) || spec.imports.has(short) || (name === short && BUILTIN_EXCEPTIONS.has(name))
-  const known = isNear
-    ? short
-    : STDLIB_MODULES.has(name.split(".")[0] ?? "") && /^\w+\.\w+$/.test(name)
-      ? name
-      : undefined
-  const checksMessage = !["", ELLIPSIS].includes(message.trim()) && !prompt.flags.has("IGNORE_EXCEPTION_DETAIL")
-  const loosely = message.includes("\n") || prompt.flags.has("NORMALIZE_WHITESPACE")
-  const match = checksMessage ? `, match=${messagePattern(message, loosely)}` : ""
-  const block = `with pytest.raises(${known ?? "Exception"}${match})${known === undefined ? " as raised" : ""}:\n${indentCode(code)}`
-  const byName = known === undefined ? `\nassert raised.type.__name__ == ${stringLiteral(short)}` : ""
-  return { code: block + byName, checks: true, scenario: raisesScenario(short) }
-}
 
 const textCheck = (actual: string, prompt: Prompt, asLines: boolean): string => {
   const lines = prompt.want.map((line) =>
@@ -120,6 +79,15 @@ const shownValue = ({ python }: Context, want: ReadonlyArray<string>): Node | un
   return prose === -1 ? undefined : parseLiteral(python, want.slice(0, prose).join("\n"))
 }
 
+/** An object of the module's may print like a list or a tuple, without being equal to one. */
+const mayBeOwnObject = ({ callables }: Context, value: Node): boolean => {
+  if (callables.withRepr.size === 0 || isComparison(value)) return false
+  if (value.type !== "call") return true
+  const callable = calledBy(callables, value)
+  const type = callable?.parameters === undefined ? calleeOf(value) : callable.returns?.replace(/["']/g, "")
+  return type === undefined || type === "Self" || callables.withRepr.has(type)
+}
+
 const isComparison = (node: Node): boolean => /^(comparison_operator|not_operator|boolean_operator)$/.test(node.type)
 
 const comparisonStep = (context: Context, comparison: Node): Step => {
@@ -134,7 +102,7 @@ export const stepOf = (context: Session, prompt: Prompt, root: Node): Step | str
   const statements = parts(root)
   const last = statements.at(-1)
   const plain = statements.length > 1 ? root.text.trim() : (last?.text ?? "")
-  const exception = expectedException(prompt.want)
+  const exception = expectedException(prompt)
   if (exception !== undefined) return raisingStep(context, plain, exception, prompt)
   if (prompt.want[0]?.trim().startsWith("Traceback (")) return "its traceback names no exception"
 
@@ -173,10 +141,17 @@ export const stepOf = (context: Session, prompt: Prompt, root: Node): Step | str
   // A quoted string, or a result that the signature promises, was returned even by a function that may print.
   const returned =
     expected !== undefined &&
-    (!prints || (callable !== undefined && (kindOf(expected) === "text" || !/^(None|)$/.test(callable.returns ?? ""))))
+    (!prints ||
+      (callable?.delivery === "returned" &&
+        callable.returns !== "None" &&
+        (kindOf(expected) === "text" || callable.returns !== undefined)))
   if (value === undefined || actual === undefined) return outputStep(context, root, prompt)
   if (returned && !(prompt.flags.has("ELLIPSIS") && expected.text.includes(ELLIPSIS))) {
     if (isComparison(value) && expected.type === "true") return withLead(comparisonStep(context, value))
+    if (mayBeOwnObject(context, value) && /^(list|tuple|set|dictionary)$/.test(expected.type)) {
+      const code = `shown = ${actual}\nassert repr(shown) == ${stringLiteral(expected.text)} or ${assertion("shown", expected).slice("assert ".length)}`
+      return withLead({ code, checks: true })
+    }
     const rounded =
       prompt.flags.has("NUMBER") && expected.type === "float" ? expected.text.split(".")[1]?.length : undefined
     if (rounded !== undefined)

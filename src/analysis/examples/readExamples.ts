@@ -1,6 +1,7 @@
 import { fingerprint, kindOf } from "../python/literals.ts"
 import { nameOf, type PythonTools } from "../python/syntax.ts"
 import type { Passage, Spec } from "../spec/Spec.ts"
+import { readAssertLines } from "./assertLines.ts"
 import { callablesOf } from "./callables.ts"
 import { parseDoctests } from "./doctestParser.ts"
 import { readSession } from "./doctestSessions.ts"
@@ -51,7 +52,7 @@ const withoutDoubtful = (
 
 const readPassage = (context: Context, { text, line, about }: Passage): Array<Reading> => {
   const { prompts, rest } = parseDoctests(text)
-  const prose = straightened(rest)
+  const { readings: asserted, rest: prose } = readAssertLines(context, straightened(rest), line)
   const doctests = readSession(context, prompts, line)
   const { readings: calls, hasFormula } = readTypedCalls(context, prose, line)
   const callable = context.callables.byName.get(nameOf(about))
@@ -60,7 +61,7 @@ const readPassage = (context: Context, { text, line, about }: Passage): Array<Re
     ...readStrayCalls(context, prose, line),
     ...(callable === undefined ? [] : readTypedInputs(context, prose, line, callable))
   ]
-  return [...doctests, ...withoutDoubtful(typed, [...doctests, ...typed], hasFormula)].toSorted(
+  return [...doctests, ...asserted, ...withoutDoubtful(typed, [...doctests, ...typed], hasFormula)].toSorted(
     (a, b) => a.line - b.line
   )
 }

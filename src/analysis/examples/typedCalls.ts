@@ -2,12 +2,13 @@
 import { namesIn } from "../python/names.ts"
 import { lineEnd, lineFinder } from "../python/scan.ts"
 import { words } from "../python/stdlib.ts"
+import { claimed } from "./claims.ts"
 import type { Reading } from "./Example.ts"
-import { claimed, type Context, isKnownName, readOutcome, unknownNames } from "./outcomes.ts"
+import { type Context, isKnownName, readOutcome, unknownNames } from "./outcomes.ts"
 import { after, matchAt, parseValue, trailersEnd } from "./values.ts"
 
 export const ARROW = String.raw`={1,3}>|-{1,2}>|[→➞⇒➔➜➝⟶⟹↦]`
-const VERB = String.raw`(?:(?:should|must|will|would|shall) )?(?:returns?|be|is equal to|is|equals?|gives?|yields?|outputs?|produces?|evaluates? to|results? in|raises?|throws?)\b(?: (?:approximately|about|roughly))?:?`
+const VERB = String.raw`(?:(?:should|must|will|would|shall) )?(?:returns?|be|is equal to|is|equals?|gives?|yields?|outputs?|prints?|produces?|evaluates? to|results? in|raises?|throws?)\b(?: (?:approximately|about|roughly))?:?`
 const LABEL = String.raw`(?:expected(?: output| result)?|output|result|returns?) ?:`
 const CONNECTOR = new RegExp(
   String.raw`\x60{0,2}(?:,?[ \t]*(?:(?:#|//)[ \t]*)?(${ARROW}|===?|≈|~=|=|:|${LABEL}|${VERB})|[ \t]*\n[ \t]*(?:#[ \t]*)?(${ARROW}|==|${LABEL}|returns\b)|[ \t]+(#))`,
@@ -17,12 +18,12 @@ const NEXT_LINE = /[ \t]*(?=\n[ \t]*([-\d"'([{]|(True|False|None)\b))/y
 const CALL_START = /(?<![\p{XID_Continue}.])[\p{XID_Start}_]\p{XID_Continue}*(?= ?\(|\.\w+\()/gu
 const WRAPPERS = words("list sorted len round set tuple dict str repr abs sum min max")
 // What comes before the call makes it part of a longer formula, or denies it.
-const IN_FORMULA = /(\S[ \t]*[-+*/%<]|[^-=>][ \t]*>|[^=!<>:]=|\b(not|never|def|unlike))[ \t]*$/
+const IN_FORMULA =
+  /(\S[ \t]*[-+*/%<]|[^-=>][ \t]*>|[^=!<>:]=|\b(not|never|def|unlike)|\b(wrong|incorrect|bad|buggy|currently):)[ \t]*$/i
 const BULLET = /^[ \t]*([-*+•>]|\d+[.)])?[ \t]*$/
 
 // Each costs a scan of many lines; after so many, a call has to end on its own line.
 const MAX_UNCLOSED = 50
-const ASSERTED = /^[ \t]*assert (not )?$/
 const STRAY_CALL = new RegExp(
   String.raw`^[ \t]{0,80}(?:[-*] |assert )?(\w{1,80})\([-\d"'[({].{0,400}\) {0,9}(?:${ARROW}|==).*`,
   "gm"
@@ -83,12 +84,6 @@ export const readTypedCalls = (context: Context, text: string, firstLine: number
     const match = matchAt(CONNECTOR, text, end)
     const connector = match?.[1] ?? match?.[2] ?? match?.[3] ?? ""
     const from = match !== null ? end + match[0].length : alone ? after(NEXT_LINE, text, end) : undefined
-    const asserted = isSubject && after(/[ \t]*(#|$)/my, text, end) !== undefined ? ASSERTED.exec(margin) : null
-    if (asserted !== null) {
-      const call = parseValue(python, written)
-      if (call !== undefined) readings.push(claimed(context, call, { truth: asserted[1] === undefined, end }, place))
-      continue
-    }
     if (from === undefined || (!alone && IN_FORMULA.test(margin))) continue
 
     const call = parseValue(

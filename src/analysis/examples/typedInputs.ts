@@ -1,8 +1,9 @@
 // Examples that give the arguments without a call: `Input: [1, 2]` over `Output: 3`, or `For n = 4 the result is 2`.
 import { lineEnd, lineFinder } from "../python/scan.ts"
 import { type Callable, fits } from "./callables.ts"
+import { claimed } from "./claims.ts"
 import type { Reading } from "./Example.ts"
-import { claimed, type Context, readOutcome, unknownNames } from "./outcomes.ts"
+import { type Context, readOutcome, unknownNames } from "./outcomes.ts"
 import { ARROW } from "./typedCalls.ts"
 import { after, matchAt, parseValue, valueEnd } from "./values.ts"
 
@@ -16,6 +17,7 @@ const START =
   /\binputs?(?: \d+)?(?:\*\*)? ?:|(?:^[ \t]{0,80}|\b(?:for|if|when|given|with|example:?|e\.g\.,?) )(?=`?\w{1,80} ?=(?!=))/gim
 const NAME = /`?(\w+)`?[ \t]*(?:=(?![=>])|:)[ \t]*`?/y
 const SEPARATOR = /`?[ \t]*[,;]?(?:[ \t]*and\b)?[ \t]*\n?[ \t]*/y
+const ANOTHER_LINE_OF_OUTPUT = /[ \t]*\n[ \t]*(-?[\d.]+|[[({].*[\])}]|"[^"\n]*")[ \t]*$/my
 const RESULT_WORD = /^(output|result|returns?|expected|explanation|answer)$/i
 const OUTPUT_LABEL = new RegExp(
   String.raw`\s{0,200}(?:(?:${ARROW}|[-*|])[ \t]*)?(?:\*\*)?(?:expected output|expected result|expected|outputs?|result|returns?)(?: \d+)?(?:\*\*)? ?[:=](?:\*\*)?|[ \t]*(?:${ARROW})`,
@@ -88,7 +90,8 @@ export const readTypedInputs = (
       phrase !== null
         ? end + phrase[0].length
         : (after(OUTPUT_LABEL, text, afterInputs) ?? (complete ? nextLine : undefined))
-    const outcome = readOutcome(context, text, from ?? nextLine ?? text.length, phrase?.[1] ?? "")
+    const first = readOutcome(context, text, from ?? nextLine ?? text.length, phrase?.[1] ?? "")
+    const outcome = first && after(ANOTHER_LINE_OF_OUTPUT, text, first.end) === undefined ? first : undefined
     const values = given.map((one) => parseValue(context.python, one.text))
     const readable =
       given.length > 0 &&

@@ -37,7 +37,7 @@ const PROPERTIES: ReadonlyArray<(value: Value) => boolean> = [
 
 /** Short examples have these by chance, so they count only where the spec has a word for them. */
 const HINTED_PROPERTIES: ReadonlyArray<readonly [RegExp, (value: Value) => boolean]> = [
-  [/\b(sorted|ascending|increasing|ordered)\b/i, isAscending],
+  [/\b(sorted|ascending|(in|non-?de)creasing|ordered|monotonic|binary search|bisect\w*)\b/i, isAscending],
   [/\b(distinct|unique|different|permutation|no duplicates?|exactly once)\b/i, isDistinct],
   [/\beven (number of|length)\b/i, (value) => (lengthOf(value) ?? 0) % 2 === 0]
 ]

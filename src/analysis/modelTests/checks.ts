@@ -78,9 +78,12 @@ const claimsIn = (scope: Node, targets: ReadonlySet<string>): Array<Node> =>
     return /(^|\.)(assert\w+|raises)$/.test(calleeOf(node)) ? [node] : []
   })
 
-const isSwitchedOff = (test: Node, owner: Node | undefined): boolean =>
+const isSwitchedOff = (test: Node, owner: Node | undefined, reach: ReadonlyMap<string, unknown>): boolean =>
   [test, owner ?? test].flatMap(decoratorsOf).some((decorator) => /\b(skip|xfail|expectedFailure)\b/.test(decorator)) ||
-  bodyOf(test).some((statement) => /^pytest\.(skip|xfail)\(/.test(statement.text))
+  // Even under a condition: the implementation would decide whether the test runs.
+  findAll(test, "call").some(
+    (call) => /^(pytest\.)?(skip|xfail)$|\.skipTest$/.test(calleeOf(call)) && !reach.has(calleeOf(call))
+  )
 
 /** The targets on which `test` makes an assertion that can fail. `helpers` are the file's functions that assert. */
 export const checkedBy = (
@@ -95,7 +98,7 @@ export const checkedBy = (
       : test.parent?.parent?.parent?.type === "class_definition"
         ? test.parent.parent.parent
         : undefined
-  if (isSwitchedOff(test, owner)) return []
+  if (isSwitchedOff(test, owner, reach)) return []
   const setUp = owner === undefined ? [] : methodsOf(owner).filter((method) => !isTest(method))
   const decorators = test.parent?.type === "decorated_definition" ? parts(test.parent).slice(0, -1) : []
   const reachedBy = (nodes: ReadonlyArray<Node>): Array<string> =>
@@ -179,3 +182,17 @@ export const missingFixture = (statement: Node, own: ReadonlySet<string>): strin
     .flatMap((user) => fixturesOf(user, owner))
     .find((name) => !own.has(name) && !inner.has(name) && !BUILTIN_FIXTURES.has(name))
 }
+
+/** pytest refuses a whole file over one row of a table that does not fit its names. */
+export const hasMisfitRow = (statement: Node): boolean =>
+  findAll(statement, "decorator")
+    .flatMap(parts)
+    .some((call) => {
+      const [header, table] = calleeOf(call).endsWith("parametrize") ? argumentsOf(call) : []
+      const width = header?.text.match(/\p{XID_Continue}+/gu)?.length ?? 0
+      const rows = width > 1 && table?.type === "list" ? parts(table) : []
+      return rows.some(
+        (row) =>
+          /^(tuple|list)$/.test(row.type) && findAll(row, "list_splat").length === 0 && parts(row).length !== width
+      )
+    })

@@ -67,14 +67,18 @@ export const flattenClasses = (root: Node): string => {
     const owner = definitionOf(statement)
     const tests = testsIn(statement)
     if (owner === undefined || !isClass(owner) || tests.length === 0) return []
-    const setUp = methodsOf(owner).filter((method) => /^(setUp|setup_method)$/.test(nameOf(method)))
+    const fixtures = methodsOf(owner).filter((method) => decoratorsOf(method).some((text) => text.includes("autouse")))
+    // What follows a fixture's `yield` has no place in a plain function.
+    if (fixtures.some((fixture) => findAll(fixture, "yield").length > 0)) return []
+    const setUp = [...methodsOf(owner).filter((method) => /^(setUp|setup_method)$/.test(nameOf(method))), ...fixtures]
     const functions = tests.map((test) => {
       const decorators = [...decoratorsOf(owner), ...decoratorsOf(test)].map((decorator) => `@${decorator}\n`).join("")
-      const parameters = parts(field(test, "parameters"))
-        .filter(({ text }) => text !== "self")
-        .map(({ text }) => text)
+      const parameters = new Set(
+        [...fixtures, test].flatMap((method) => parts(field(method, "parameters")).map(({ text }) => text))
+      )
+      parameters.delete("self")
       const body = [...setUp, test].map((method) => bodyText(method, root)).join("\n")
-      return `${decorators}def ${nameOf(test)}(${parameters.join(", ")}):\n${indentCode(body)}`
+      return `${decorators}def ${nameOf(test)}(${[...parameters].join(", ")}):\n${indentCode(body)}`
     })
     return [replacing(statement, functions.join("\n\n\n"))]
   })

@@ -4,9 +4,11 @@ import { type Limits, statedLimits } from "../inputs/preconditions.ts"
 import { equalitySides, fingerprint } from "../python/literals.ts"
 import { argumentsOf, calleeOf } from "../python/names.ts"
 import { BUILTIN_EXCEPTIONS } from "../python/stdlib.ts"
-import { bodyOf, findAll, type Node, parts } from "../python/syntax.ts"
+import { bodyOf, type Edit, field, findAll, nameOf, type Node, parts, walk } from "../python/syntax.ts"
 import { docstringOf } from "../spec/docstrings.ts"
+import { outline } from "../spec/outline.ts"
 import type { Spec, Target } from "../spec/Spec.ts"
+import { isClass } from "../spec/targets.ts"
 import type { ExampleTest } from "../suite/exampleTests.ts"
 
 export const limitsOf = (target: Target, examples: ReadonlyArray<ExampleTest>): Map<string, Limits> =>
@@ -15,11 +17,44 @@ export const limitsOf = (target: Target, examples: ReadonlyArray<ExampleTest>): 
     examples.flatMap(({ example }) => (example.claim === undefined ? [] : callsIn(target, example.claim.actual)))
   )
 
-/** For each `pytest.raises` in a test, the exceptions that it accepts. */
+const isRaises = (node: Node): boolean => /^(pytest\.)?raises$/.test(calleeOf(node))
+
+/** For each `raises` or `except` in a test, the exceptions that it accepts. */
 const expectedExceptions = (test: Node): Array<Array<string>> =>
-  findAll(test, "call")
-    .filter((call) => calleeOf(call) === "pytest.raises")
-    .map((call) => findAll(argumentsOf(call)[0] ?? call, "identifier").map(({ text }) => text))
+  walk(test).flatMap((node) => {
+    const accepted = isRaises(node) ? argumentsOf(node)[0] : node.type === "except_clause" ? parts(node)[0] : undefined
+    return accepted === undefined ? [] : [findAll(accepted, "identifier").map(({ text }) => text)]
+  })
+
+/** Edits that drop each `match=` whose words the spec does not give. */
+export const withoutInventedMessages = ({ description }: Target, root: Node): Array<Edit> =>
+  walk(root)
+    .filter(isRaises)
+    .flatMap((call) => {
+      const [exception, option] = argumentsOf(call)
+      const message = findAll(option ?? call, "string_content")
+        .map(({ text }) => text.replace(/[\\^$]/g, ""))
+        .join("")
+      const invented =
+        exception !== undefined && nameOf(option) === "match" && (message === "" || !description.includes(message))
+      return invented && option !== undefined ? [{ start: exception.end, end: option.end, text: "" }] : []
+    })
+
+/** The attributes that a test reads or sets on an object of the class, other than by calling them. */
+const fieldsUsed = (className: string, test: Node): Array<string> => {
+  const isNew = (node: Node | undefined): boolean => calleeOf(node) === className
+  const objects = new Set(
+    findAll(test, "assignment").flatMap((node) =>
+      isNew(field(node, "right")) ? (field(node, "left")?.text ?? []) : []
+    )
+  )
+  return findAll(test, "attribute")
+    .filter(
+      (node) =>
+        node.field !== "function" && (isNew(field(node, "object")) || objects.has(field(node, "object")?.text ?? ""))
+    )
+    .map((node) => field(node, "attribute")?.text ?? "")
+}
 
 export const expectsException = (test: Node): boolean => expectedExceptions(test).length > 0
 
@@ -33,7 +68,7 @@ const repeatsExamples = (test: Node, settled: ReadonlySet<string>): boolean =>
       return actual !== undefined && settled.has(fingerprint(actual))
     })
 
-/** Whether a model's test adds to the examples, keeps to the stated domain, and invents no exception. */
+/** Whether a model's test adds to the examples, keeps to the stated domain, and invents no exception or field. */
 export const domainFilter = (
   spec: Spec,
   target: Target,
@@ -52,7 +87,11 @@ export const domainFilter = (
   // Of an exception that the spec only names, a model can only guess the module.
   const isPlaced = (name: string): boolean =>
     BUILTIN_EXCEPTIONS.has(name) || spec.definitions.has(name) || spec.imports.has(name) || shown.includes(name)
+  const described = new Set(
+    isClass(target.definition) ? outline(spec, [target]).match(/\p{XID_Continue}+/gu) : undefined
+  )
   return (test) => {
+    if (described.size > 0 && !fieldsUsed(target.name, test).every((name) => described.has(name))) return false
     const raised = expectedExceptions(test)
     if (raised.length > 0)
       return raised.every((names) => names.some(isPlaced) && (anyException || names.some((name) => stated.has(name))))

@@ -90,6 +90,17 @@ const isSoundTable = (call: Node, test: Node, constants: ReadonlyMap<string, Nod
   )
 }
 
+const isPlainPatch = (call: Node): boolean => {
+  const [patched, ...others] = argumentsOf(call)
+  return (
+    /^(mock\.)?patch(\.dict)?$/.test(calleeOf(call)) &&
+    /^(["']\w+(\.\w+)+["']|os\.environ)$/.test(patched?.text ?? "") &&
+    others.every((argument) =>
+      isConstant(argument.type === "keyword_argument" ? (field(argument, "value") ?? argument) : argument)
+    )
+  )
+}
+
 /** `constants` are the values of the names above it. */
 export const isInert = (statement: Node, constants: ReadonlyMap<string, Node | undefined>): boolean => {
   const definition = definitionOf(statement)
@@ -117,7 +128,7 @@ export const isInert = (statement: Node, constants: ReadonlyMap<string, Node | u
     decorators.every((call) =>
       tables.includes(call)
         ? isSoundTable(call, definition, constants)
-        : /^(pytest\.fixture(\(\))?|(mock\.)?patch\("[\w.]+"\))$/.test(call.text)
+        : /^pytest\.fixture(\(\))?$/.test(call.text) || isPlainPatch(call)
     )
   )
 }

@@ -1,23 +1,25 @@
 // Takes mended test code apart, names its tests, and finds what is wrong with each statement.
 import { boundName, importStatement } from "../python/imports.ts"
-import { boundNames, namesIn } from "../python/names.ts"
+import { argumentsOf, boundNames, calleeOf, namesIn } from "../python/names.ts"
 import { dangers } from "../python/safety.ts"
 import { excerpt, slug } from "../python/strings.ts"
 import {
   definitionOf,
   type Edit,
   field,
+  findAll,
   nameOf,
   type Node,
   type PythonTools,
   replacing,
   rewritten
 } from "../python/syntax.ts"
+import { FILE_SYSTEM } from "../spec/effects.ts"
 import type { Spec, Target } from "../spec/Spec.ts"
 import { isClass } from "../spec/targets.ts"
 import { type Piece, resolve, SUBJECT, subjectNames } from "../suite/resolve.ts"
 import { stemOf } from "../suite/testFunctions.ts"
-import { assertingHelpers, checkedBy, isFixture, missingFixture, reachOf, testsIn } from "./checks.ts"
+import { assertingHelpers, checkedBy, hasMisfitRow, isFixture, missingFixture, reachOf, testsIn } from "./checks.ts"
 import { type Mended, statementsOf } from "./mend.ts"
 
 export interface Statement extends Piece {
@@ -52,6 +54,15 @@ export const dangersIn = (python: PythonTools, spec: Spec, pieces: ReadonlyArray
   )
 }
 
+/** A test that expects an exception may name a file, since it expects that file to be missing. */
+const namesRealFile = (statement: Node, usesFiles: ReadonlySet<string>): boolean =>
+  usesFiles.size > 0 &&
+  !/\b(raises|tmp_?(path|dir))\b/.test(statement.text) &&
+  findAll(statement, "call").some(
+    (call) =>
+      usesFiles.has(calleeOf(call)) && /^["'][\w./~-]*\w\.[a-z]{2,4}["']$/.test(argumentsOf(call)[0]?.text ?? "")
+  )
+
 export const inspect = (python: PythonTools, spec: Spec, { code, imports }: Mended): Array<Statement> => {
   const parsed = statementsOf(python.parse(code).root)
   const nodes = parsed.map(({ node }) => node)
@@ -70,6 +81,10 @@ export const inspect = (python: PythonTools, spec: Spec, { code, imports }: Mend
     parsed.map((statement) => ({ ...statement, code: statement.node.text, imports }))
   )
   const reasons = dangersIn(python, spec, pieces)
+  const isIsolated = /\b(chdir|patch|monkeypatch|mock_open)\b/.test(code)
+  const usesFiles = new Set(
+    spec.targets.flatMap(({ name, sideEffect }) => (sideEffect === FILE_SYSTEM && !isIsolated ? name : []))
+  )
 
   return pieces.map((piece, index) => {
     const { node, unknown } = piece
@@ -77,7 +92,9 @@ export const inspect = (python: PythonTools, spec: Spec, { code, imports }: Mend
     const faults = [
       danger && `it ${danger}; ${OUTSIDE}`,
       unknown[0] && `it uses "${excerpt(unknown[0])}", which nothing defines`,
-      fixture && `a test asks for the fixture "${excerpt(fixture)}", which does not exist`
+      fixture && `a test asks for the fixture "${excerpt(fixture)}", which does not exist`,
+      hasMisfitRow(node) ? "a row of a parametrize table has the wrong number of values" : undefined,
+      namesRealFile(node, usesFiles) ? `it gives the module the name of a real file; ${OUTSIDE}` : undefined
     ]
     const tests = testsIn(node).map((definition) => ({
       definition,

@@ -1,6 +1,6 @@
 // Mechanical repairs that leave what each test asserts as it was.
 import { boundName, type Import, importsOf, isStdlib, packageOf } from "../python/imports.ts"
-import { boundNames, calleeOf, intersects, isImport, namesIn, variablesIn } from "../python/names.ts"
+import { argumentsOf, boundNames, calleeOf, intersects, isImport, namesIn, variablesIn } from "../python/names.ts"
 import { indentCode } from "../python/scan.ts"
 import {
   bodyOf,
@@ -36,6 +36,8 @@ interface Origins {
   readonly modules: Set<string>
   /** The module's names that it imports under another. */
   readonly aliases: Map<string, string>
+  /** The modules from which it imports the module's names. */
+  readonly homes: Set<string>
   readonly meansSubject: (item: Import) => boolean
 }
 
@@ -65,6 +67,10 @@ const originsOf = (spec: Spec, module: string, root: Node): Origins => {
   const modules = all.filter(isModule).map((item) => item.alias ?? item.name ?? item.module)
   return {
     meansSubject,
+    homes: new Set([
+      "solution",
+      ...all.filter((item) => meansSubject(item) && isInvented(item)).map((item) => item.module)
+    ]),
     kept: parts(root)
       .flatMap(importsOf)
       .filter((item) => !meansSubject(item) && item.name !== "*"),
@@ -86,6 +92,15 @@ const removal = (statement: Node, root: Node): Edit => {
     ? replacing(statement, "pass")
     : { start: statement.start, end: next.start, text: "" }
 }
+
+/** `patch("your_module.clock")` names the module too. */
+const patchEdits = ({ homes }: Origins, module: string, statement: Node): Array<Edit> =>
+  findAll(statement, "call").flatMap((call) => {
+    const [path] = /(^|\.)(patch|setattr)$/.test(calleeOf(call)) ? argumentsOf(call) : []
+    const dotted = /^["']([\w.]+)["']$/.exec(path?.text ?? "")?.[1] ?? ""
+    const home = dotted.startsWith(`${module}.`) ? undefined : [...homes].find((name) => dotted.startsWith(`${name}.`))
+    return path === undefined || home === undefined ? [] : [replacing(path, `"${module}${dotted.slice(home.length)}"`)]
+  })
 
 const referenceEdits = (spec: Spec, origins: Origins, statement: Node, root: Node): Array<Edit> => {
   const targets = new Set(spec.targets.map(({ name }) => name))
@@ -180,7 +195,7 @@ export const mend = (python: PythonTools, spec: Spec, module: string, code: stri
     const isStandIn = intersects(boundNames(node), spec.definitions)
     if (isImport(node) || isStandIn || isScripting(spec, node) || (node.type === "assert_statement" && hasTests))
       return []
-    const text = rewritten(node, referenceEdits(spec, origins, node, root))
+    const text = rewritten(node, [...referenceEdits(spec, origins, node, root), ...patchEdits(origins, module, node)])
     return comments + (node.type === "assert_statement" ? `def test_case():\n${indentCode(text)}` : text)
   })
   const modules = [...origins.modules]

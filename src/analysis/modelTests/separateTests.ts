@@ -9,7 +9,7 @@ import type { ExampleTest } from "../suite/exampleTests.ts"
 import { SUBJECT } from "../suite/resolve.ts"
 import { withLocalImports } from "../suite/testFunctions.ts"
 import { flattenClasses } from "./flatten.ts"
-import { domainFilter } from "./inDomain.ts"
+import { domainFilter, withoutInventedMessages } from "./inDomain.ts"
 import { constantOf, isInert, withoutAnnotations } from "./inert.ts"
 import { inspect, type Statement } from "./inspect.ts"
 import type { Mended } from "./mend.ts"
@@ -26,6 +26,13 @@ export interface ModelTests {
   /** Why each of the others cannot be served. */
   readonly faults: ReadonlyArray<string>
 }
+
+const NOT_PLAIN =
+  "it runs code outside the tests; write plain functions that build their own data, with no parametrize, autouse or set-up hooks"
+
+/** pytest applies it to tests that never name it. */
+const isImplicit = ({ code }: Statement): boolean =>
+  /^(@.*\bautouse ?= ?True|def setup_(function|module)\b)/m.test(code)
 
 /** An import that might fail goes inside the function that needs it, where it can fail only that. */
 const withSafeImports = (python: PythonTools, spec: Spec, statement: Statement): Statement => {
@@ -65,7 +72,11 @@ export const separateTests = (
   const flat = python.parse(
     /^class /m.test(mended.code) ? flattenClasses(python.parse(mended.code).root) : mended.code
   ).root
-  const code = rewritten(flat, [...withoutAnnotations(flat), ...approximateAssertions(flat)])
+  const code = rewritten(flat, [
+    ...withoutAnnotations(flat),
+    ...withoutInventedMessages(target, flat),
+    ...approximateAssertions(flat)
+  ])
   const problem = python.syntaxError(`${code}\n`)
   if (problem !== undefined) return Either.left("its tests are not plain functions")
 
@@ -75,12 +86,13 @@ export const separateTests = (
     const inert = isInert(statement.node, constants)
     for (const name of statement.binds)
       constants.set(name, constants.has(name) ? undefined : constantOf(statement.node))
-    const fault = statement.fault ?? (inert ? undefined : "a test is more than a plain function with plain data")
+    const fault = statement.fault ?? (inert ? undefined : NOT_PLAIN)
     return withSafeImports(python, spec, { ...statement, fault })
   })
   const helpers = statements.filter(({ tests }) => tests.length === 0)
+  const implicit = helpers.filter(isImplicit)
   const supportOf = (test: Statement): Array<Statement> => {
-    const needed = new Set([test])
+    const needed = new Set([test, ...implicit])
     for (const user of needed)
       for (const helper of helpers) if ([...helper.binds].some((name) => user.uses.has(name))) needed.add(helper)
     return helpers.filter((helper) => needed.has(helper))

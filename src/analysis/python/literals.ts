@@ -1,6 +1,16 @@
-import { argumentsOf, calleeOf } from "./names.ts"
+import { argumentsOf, calleeOf, enclosing, variablesIn } from "./names.ts"
 import { words } from "./stdlib.ts"
-import { type Edit, field, type Node, parts, replacing, rewritten, walk, withoutParentheses } from "./syntax.ts"
+import {
+  type Edit,
+  field,
+  findAll,
+  type Node,
+  parts,
+  replacing,
+  rewritten,
+  walk,
+  withoutParentheses
+} from "./syntax.ts"
 
 const ATOMS = words("integer float true false none")
 const CONTAINERS = words("list tuple set dictionary pair parenthesized_expression concatenated_string")
@@ -61,9 +71,16 @@ const isTiny = (node: Node): boolean => {
   return size > 0 && size < 1e-6
 }
 
+/** And one part in a million, which would let 12345.67 pass for 12345.68. Such a value gets half its last digit. */
+const halfLastDigit = (node: Node): string | undefined => {
+  const [, whole = "", fraction = ""] = /^-?(\d{1,11})\.(\d{1,4})$/.exec(node.text) ?? []
+  return Number(whole + fraction) > 500_000 ? `abs=5e-${fraction.length + 1}` : undefined
+}
+
 const approx = (node: Node, members: ReadonlyArray<Node>): Edit => {
   const options = [
     ...(members.some(isTiny) ? ["rel=1e-6, abs=0"] : []),
+    ...[halfLastDigit(node) ?? []].flat(),
     ...(members.some(isNan) ? ["nan_ok=True"] : [])
   ]
   return replacing(node, `pytest.approx(${[node.text, ...options].join(", ")})`)
@@ -75,7 +92,9 @@ export const approximations = (node: Node): Array<Edit> => {
   const members = node.type === "dictionary" ? parts(node).flatMap((pair) => field(pair, "value") ?? []) : parts(node)
   if (!/^(list|tuple|dictionary|parenthesized_expression)$/.test(node.type)) return []
   // One approx around a flat list reads best; it cannot nest, and it would take a list for a tuple.
-  const flat = node.type === "list" && members.every((member) => kindOf(member) === "number" && !isTiny(member))
+  const flat =
+    node.type === "list" &&
+    members.every((member) => kindOf(member) === "number" && !isTiny(member) && halfLastDigit(member) === undefined)
   return flat && members.some(isInexact) ? [approx(node, members)] : members.flatMap(approximations)
 }
 
@@ -98,14 +117,47 @@ export const equalitySides = (node: Node | undefined): readonly [Node, Node] | u
   return left !== undefined && right !== undefined && more.length === 0 && isEquality ? [left, right] : undefined
 }
 
-/** Edits that make each `assert x == literal` under `root` compare floats approximately. */
-export const approximateAssertions = (root: Node): Array<Edit> =>
-  walk(root)
-    .filter((node) => node.type === "assert_statement")
-    .flatMap((statement) => {
-      const sides = equalitySides(parts(statement)[0])
-      return sides === undefined || /\bapprox\(/.test(statement.text) ? [] : approximations(sides[1])
+/** The value that a test's variable is given once, and that is then only compared with. */
+const comparedValue = (variable: Node): Node | undefined => {
+  const uses = variablesIn(enclosing(variable, "function_definition") ?? variable).filter(
+    ({ text }) => text === variable.text
+  )
+  const [binding, ...others] = uses.filter(({ parent }) => equalitySides(parent) === undefined)
+  return binding?.field === "left" && binding.parent?.type === "assignment" && others.length === 0
+    ? field(binding.parent, "right")
+    : undefined
+}
+
+/** Whether a `parametrize` table fills the variable with numbers, of which some are floats. */
+const takesFloats = (variable: Node): boolean =>
+  parts(enclosing(variable, "decorated_definition"))
+    .flatMap(parts)
+    .some((call) => {
+      const [header, table] = calleeOf(call).endsWith("parametrize") ? argumentsOf(call) : []
+      const names: ReadonlyArray<string> = header?.text.match(/\w+/g) ?? []
+      const column = parts(table).map((row) => (names.length === 1 ? row : parts(row)[names.indexOf(variable.text)]))
+      return (
+        names.includes(variable.text) &&
+        column.every((cell) => cell && kindOf(cell) === "number") &&
+        column.some((cell) => cell && isInexact(cell))
+      )
     })
+
+/** Edits that make each `assert x == expected` under `root` compare floats approximately. */
+export const approximateAssertions = (root: Node): Array<Edit> => {
+  const followed = new Set<Node | undefined>()
+  return findAll(root, "assert_statement").flatMap((statement) => {
+    const expected = equalitySides(parts(statement)[0])?.[1]
+    if (expected === undefined || /\bapprox\(/.test(statement.text)) return []
+    if (expected.type !== "identifier") return approximations(expected)
+    // Following a variable costs a walk of the test, so it is done for the first in each.
+    const test = enclosing(statement, "function_definition")
+    if (followed.has(test)) return []
+    followed.add(test)
+    const value = comparedValue(expected)
+    return value !== undefined ? approximations(value) : takesFloats(expected) ? [approx(expected, [])] : []
+  })
+}
 
 /** The same text for expressions that differ only in spacing and in the choice of quotes. */
 export const fingerprint = (node: Node): string =>

@@ -4,7 +4,7 @@ import { boundName, type Import, importsOf, packageOf } from "./imports.ts"
 import { argumentsOf, boundNames, calleeOf, dottedName, isImport, namesInTarget, variablesIn } from "./names.ts"
 import { STDLIB_MODULES, words } from "./stdlib.ts"
 import { excerpt } from "./strings.ts"
-import { field, type Node, parametersOf, parts, walk, withoutParentheses } from "./syntax.ts"
+import { field, findAll, type Node, parametersOf, parts, walk, withoutParentheses } from "./syntax.ts"
 
 const HARMLESS_MODULES =
   words(`__future__ abc array base64 binascii bisect calendar cmath collections colorsys contextlib
@@ -96,7 +96,7 @@ const temporaryPaths = (nodes: ReadonlyArray<Node>): ((node: Node | undefined) =
   const names = new Set(["tmp_path", "tmpdir", "tmp_path_factory"])
   const isTemporary = (node: Node | undefined): boolean =>
     node !== undefined &&
-    variablesIn(node).some((variable) => names.has(variable.text)) &&
+    [...variablesIn(node), ...findAll(node, "attribute")].some(({ text }) => names.has(text)) &&
     !walk(node).some(
       (inner) =>
         (inner.type === "string" && ESCAPES_FOLDER.test(inner.text)) ||
@@ -108,7 +108,8 @@ const temporaryPaths = (nodes: ReadonlyArray<Node>): ((node: Node | undefined) =
       names.add(field(node, "name")?.text ?? "")
     const isBinding = node.type === "assignment" || node.type === "for_statement" || node.type === "for_in_clause"
     if (isBinding && isTemporary(field(node, "right")))
-      for (const name of namesInTarget(field(node, "left"))) names.add(name)
+      for (const name of [...namesInTarget(field(node, "left")), dottedName(field(node, "left"))?.join(".") ?? ""])
+        names.add(name)
   }
   return isTemporary
 }

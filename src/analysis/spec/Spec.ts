@@ -24,6 +24,8 @@ export interface Target {
   readonly sideEffect: string | undefined
   /** Its result depends on chance or on the clock. */
   readonly varies: boolean
+  /** Its body prints, itself or through a helper. */
+  readonly prints: boolean
 }
 
 export interface Spec {

@@ -3,13 +3,15 @@ import { type Import, packageOf } from "../python/imports.ts"
 import { calleeOf, namesIn } from "../python/names.ts"
 import { field, findAll, type Node, parametersOf } from "../python/syntax.ts"
 
+export const FILE_SYSTEM = "the file system"
+
 const EFFECTS = [
   {
-    name: "the file system",
+    name: FILE_SYSTEM,
     calls:
       /^(open|io\.open|(shutil|tempfile|glob|sqlite3|shelve|zipfile|tarfile)\..*|os\.(remove|unlink|rename|replace|mkdir|makedirs|listdir|scandir|walk|stat|chdir|getcwd|path\.(exists|is(file|dir)|getsize)))$|\.((read|write)_(text|bytes)|mkdir|unlink|iterdir|rglob|is_file|is_dir)$/,
     words:
-      /\b(reads?|writes?|saves?|loads?|appends?|deletes?|removes?|creates?|opens?|copy|copies)\b[^.]{0,60}\b(to|from|into|at|in|the|a) (\w+ )?(file|disk|directory|folder)s?\b(?! ?(name|extension|path|size))|\bon disk\b|\b(FileNotFound|FileExists|Permission|IsADirectory)Error\b/i
+      /(?<!\b(?:lines|text|data|bytes|rows|was|were|been|is|are|as) )\b(reads?|writes?|saves?|loads?|appends?|deletes?|removes?|creates?|opens?|copy|copies)\b[^.]{0,60}\b(to|from|into|at|in|the|a) (\w+ )?(file|disk|directory|folder)s?\b(?! ?(name|extension|path|size))|\bon disk\b|\b(FileNotFound|FileExists|Permission|IsADirectory)Error\b/i
   },
   {
     name: "the network",
@@ -27,12 +29,23 @@ const EFFECTS = [
     name: "its environment",
     calls: /^(input|os\.getenv|os\.putenv|os\.environ\.\w+|sys\.stdin\.\w+|time\.sleep)$/,
     words: /\b(environment variables?|standard input|stdin|prompts? the user)\b/i
+  },
+  {
+    name: "the clock",
+    calls: /^time\.(time|monotonic|perf_counter)|\.(now|today|utcnow)$/,
+    words: /\b(current (time|date|year)|today's date)\b/i
+  },
+  {
+    name: "state that outlasts a call",
+    calls: /^global$/,
+    words:
+      /\b(between|across|previous|earlier|successive) calls\b|\b(global|module-level) (counter|state|registry|list|dict\w*)\b/i
   }
 ]
 
-const VARYING_CALLS = /^(random|secrets|uuid)\.|^time\.(time|monotonic|perf_counter)|\.(now|today|utcnow)$/
+const VARYING_CALLS = /^(random|secrets|uuid)\./
 const VARYING_WORDS =
-  /\b(random(ly)?|shuffled?|current (time|date|year)|today|any order|arbitrary|unspecified|no particular order)\b/i
+  /\b(random(ly)?|shuffled?|today|any (order|one|such|valid|of (them|the|these))|either (one|may)|arbitrary|unspecified|no particular order)\b/i
 const PRINTING_WORDS = /\b(prints?|printed|printing|stdout|standard output|displays?)\b/i
 
 /** The full names of all that a definition calls, itself or through the module's other functions. */
@@ -50,7 +63,8 @@ export const callFinder = (
         : [item.module, ...(item.name === undefined ? [] : [item.name])]
     return [...home, ...rest].join(".")
   }
-  const matters = (call: string): boolean => VARYING_CALLS.test(call) || EFFECTS.some(({ calls }) => calls.test(call))
+  const matters = (call: string): boolean =>
+    call === "print" || VARYING_CALLS.test(call) || EFFECTS.some(({ calls }) => calls.test(call))
   const calls = new Map<string, Set<string>>()
   const users = new Map<string, Array<string>>()
   for (const [name, statements] of definitions) {
@@ -58,6 +72,7 @@ export const callFinder = (
     const names = own.map(
       (call) => qualified(calleeOf(call)) || `.${field(field(call, "function"), "attribute")?.text}`
     )
+    if (statements.some((statement) => findAll(statement, "global_statement").length > 0)) names.unshift("global")
     calls.set(name, new Set(names.filter(matters).slice(0, 8)))
     for (const used of new Set(statements.flatMap((statement) => [...namesIn(statement)]))) {
       if (!definitions.has(used)) continue
@@ -86,7 +101,7 @@ export const sideEffectOf = (
   const called = EFFECTS.find((effect) => calls.some((call) => effect.calls.test(call)))
   if (called !== undefined || finished) return called?.name
   const takesPath = parametersOf(definition).some(({ annotation }) => /\b(Path|PathLike)\b/.test(annotation ?? ""))
-  return EFFECTS.find((effect) => effect.words.test(description))?.name ?? (takesPath ? "the file system" : undefined)
+  return EFFECTS.find((effect) => effect.words.test(description))?.name ?? (takesPath ? FILE_SYSTEM : undefined)
 }
 
 export const varies = (description: string, calls: ReadonlyArray<string>): boolean =>

@@ -144,7 +144,8 @@ export const readSpec = (
         exceptions: statedExceptions(description, exceptions),
         edgeCases: statedEdgeCases(description),
         sideEffect: sideEffectOf(definition, description, callsOf(name), finished),
-        varies: varies(description, callsOf(name))
+        varies: varies(description, callsOf(name)),
+        prints: callsOf(name).includes("print")
       }
     })
 

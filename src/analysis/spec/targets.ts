@@ -76,7 +76,7 @@ export const kindsOf = (definitions: ReadonlyArray<Node>): Kinds => {
   // Among methods that do something, an empty constructor or clean-up is complete as it is, and one that nothing
   // describes is a hook or an unsupported operation.
   const mayBeEmpty = (method: Node, working: number): boolean =>
-    /^(__(init|exit|aexit|del|post_init)__|_[^_].*)$/.test(nameOf(method)) ||
+    /^(__(init|exit|aexit|del|post_init)__|_[^_].*|a?close)$/.test(nameOf(method)) ||
     (working > 1 && docstringOf(method) === undefined)
 
   return {
@@ -120,16 +120,17 @@ export const chooseTargets = (
     exported?.has(nameOf(definition)) ?? !nameOf(definition).startsWith("_")
   const stubs = own.filter(kinds.isStub)
   const offered = own.filter(isOffered)
-  // A private `def _noop(): pass` does not make a finished module into a spec.
+  // A private `def _noop(): pass` does not make a finished module into a spec, nor does a bare hook beside doctests.
+  const hasDoctests = offered.some((one) => one.text.includes(">>>") && !kinds.isStub(one))
   const isIdle = (stub: Node): boolean =>
-    nameOf(stub).startsWith("_") && bodyOf(stub).every((line) => line.type === "pass_statement")
+    (hasDoctests || nameOf(stub).startsWith("_")) && bodyOf(stub).every((line) => line.type === "pass_statement")
   if (stubs.length > 0 && (offered.length === 0 || !stubs.every(isIdle))) return { chosen: stubs, finished: false }
 
   const hasBehaviour = (definition: Node): boolean =>
     !isClass(definition) ||
     definition.text.includes(">>>") ||
     (methodsOf(definition).length > 0 && !kinds.isInterface(definition) && !kinds.isException(definition))
-  const active = offered.filter(hasBehaviour)
+  const active = offered.filter((one) => hasBehaviour(one) && !kinds.isStub(one))
   return {
     chosen: active.length > 0 ? active : offered.filter((one) => kinds.isData(one) && !kinds.isException(one)),
     finished: true

@@ -13,7 +13,7 @@ def _panel(name, examples, witnesses, shown_blanks=()):
     import warnings
 
     def attempt(witness, action, max_steps=1_000_000):
-        """[result] of the action with a witness in place, or [] if it raises or runs on."""
+        """[result] of the action with a witness in place; [] if it raises, None if it runs on."""
         steps, printed, tracer, saved = 0, io.StringIO(), sys.gettrace(), dict(globals())
 
         def count(frame, event, argument):
@@ -38,8 +38,8 @@ def _panel(name, examples, witnesses, shown_blanks=()):
             sys.settrace(count)
             globals().update(witness())
             result = action({"capsys": types.SimpleNamespace(readouterr=readouterr)})
-            return [result] if steps <= max_steps else []
-        return []
+            return [result] if steps <= max_steps else None
+        return [] if steps <= max_steps else None
 
     def apart(work):
         """Does the work in a copy of this process, which is ended after 2 s of CPU time."""
@@ -74,7 +74,7 @@ def _panel(name, examples, witnesses, shown_blanks=()):
         return next(result) if inspect.isgeneratorfunction(function) else result
 
     def passes(witness, test, parameters):
-        return bool(attempt(witness, lambda given: call(test, given | copy.deepcopy(parameters))))
+        return attempt(witness, lambda given: bool(call(test, given | copy.deepcopy(parameters))))
 
     @functools.cache
     def counted():
@@ -83,7 +83,7 @@ def _panel(name, examples, witnesses, shown_blanks=()):
         results = [apart(lambda w=w: [passes(w, check, {}) for check in checks]) for w in witnesses]
         loaded = [result for result in results if result and result[0]]
         for index, example in enumerate(examples, 1):
-            if len(loaded) > 1 and not any(result[index] for result in loaded):
+            if len(loaded) > 1 and all(result[index] == [] for result in loaded):
                 with warnings.catch_warnings():
                     warnings.simplefilter("always")
                     warnings.warn(f"Every witness contradicts {example.__name__}: check the spec.")
@@ -91,6 +91,7 @@ def _panel(name, examples, witnesses, shown_blanks=()):
 
     too_few = f"the spec of {name} may be ambiguous: too few witnesses pass its examples"
 
+    @functools.cache
     def doubt(item):
         """Why a test cannot be trusted, or None if it can."""
         panel = counted()
@@ -102,6 +103,10 @@ def _panel(name, examples, witnesses, shown_blanks=()):
         return f"the spec of {name} may be ambiguous here: not every witness passes this test"
 
     def vet(request):
+        # All are judged before one runs, since the real function may change data that they share.
+        for item in request.session.items:
+            if item.path == request.path and request.fixturename in getattr(item, "fixturenames", ()):
+                doubt(item)
         if reason := doubt(request.node):
             pytest.skip(reason)
 

@@ -94,7 +94,9 @@ const neededStatements = (spec: Spec, target: Target, root: Node, wanted: Iterab
   const kept = new Set<Source>()
   for (const name of names) {
     if (name !== target.name && spec.sharedClasses.has(name)) continue
-    const own = name !== target.name && isCopyable(spec, name) ? (spec.definitions.get(name) ?? []) : []
+    // A finished module's constant may be the bug, so a witness's own value stands.
+    const isOwn = name === target.name || (spec.finished && written.some(({ binds }) => binds.has(name)))
+    const own = !isOwn && isCopyable(spec, name) ? (spec.definitions.get(name) ?? []) : []
     const binders = own.length > 0 ? [] : written.filter(({ binds }) => binds.has(name))
     // A table may be filled in by later statements, such as `memo[0] = 1`.
     const isTable = binders.some(({ isDefinition }) => !isDefinition)
@@ -110,16 +112,26 @@ const neededStatements = (spec: Spec, target: Target, root: Node, wanted: Iterab
   ]
 }
 
-const implementationIn = (python: PythonTools, target: Target, reply: string): Node | undefined =>
-  blocksOf(python, reply)
-    .filter((block) => definesAny(block, new Set([target.name])) && python.syntaxError(block) === undefined)
-    .map((block) => python.parse(block).root)
+const MAX_HELPER_BLOCKS = 4
+
+const implementationIn = (python: PythonTools, target: Target, reply: string): Node | undefined => {
+  const implementsTarget = (block: string): boolean => definesAny(block, new Set([target.name]))
+  const blocks = blocksOf(python, reply).filter((block) => /^(async +)?(def|class) /m.test(block))
+  const isValid = (code: string): boolean => python.syntaxError(code) === undefined
+  const helpers = blocks
+    .filter((block) => !implementsTarget(block) && !/^def test/m.test(block) && isValid(block))
+    .slice(0, MAX_HELPER_BLOCKS)
+  return blocks
+    .filter(implementsTarget)
+    .flatMap((block) => [[...helpers, block].join("\n"), block].find(isValid) ?? [])
+    .map((code) => python.parse(code).root)
     .find((root) => {
       const definition = parts(root)
         .flatMap((node) => definitionOf(node) ?? [])
         .findLast((one) => nameOf(one) === target.name)
       return definition?.type === target.definition.type && !kindsOf([definition]).isStub(definition)
     })
+}
 
 /**
  * `helpers` are the module's names that the target's tests use; the witness gets its own copy of those that the spec

@@ -42,7 +42,12 @@ export const witnessedFile = (
     const { target, examples, tests, witnesses } = evidence
     const section = builders.has(target.name)
       ? witnessedSection({ python, spec, unique, builders }, evidence)
-      : { tests: modelPieces(target, safestTests(target, tests), unique, ""), witnesses: [], panels: [] }
+      : { tests: modelPieces(target, safestTests(target, tests), unique, ""), witnesses: [], panels: [], untried: 0 }
+    if (section.untried > 0)
+      warnings.push({
+        code: "dropped_tests",
+        message: `Left out ${section.untried} of the model's tests of ${target.name}, because they need mocks, fixtures or other code of the module, and so cannot be tried on a witness.`
+      })
     if (examples.length + section.tests.length === 0)
       warnings.push({
         code: "untested_target",

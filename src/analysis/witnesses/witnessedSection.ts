@@ -38,6 +38,8 @@ export interface Section {
   readonly tests: ReadonlyArray<Piece>
   readonly witnesses: ReadonlyArray<Piece>
   readonly panels: ReadonlyArray<Piece>
+  /** How many of the model's tests were left out because no witness could be tried on them. */
+  readonly untried: number
 }
 
 interface Assembly {
@@ -70,7 +72,8 @@ export const witnessedSection = (
       ? hintedTests(python, target, naming)
       : agreementTests(python, target, qualifying, naming)
   const agreement = witnesses.length < WITNESSES_FOR_DERIVED ? [] : derived()
-  if (vetted.length + agreement.length === 0) return { tests: [], witnesses: [], panels: [] }
+  const untried = tests.length - candidates.length
+  if (vetted.length + agreement.length === 0) return { tests: [], witnesses: [], panels: [], untried }
 
   const needed = [...new Set([target.name, ...borrowed([...qualifying, ...vetted.flatMap(withSupport)])])]
   const own = builders.get(target.name) ?? []
@@ -96,6 +99,7 @@ export const witnessedSection = (
         needed.filter((name) => witness.defines.has(name))
       )
     ),
-    panels: [panelOf(python, names, qualifying, calls)]
+    panels: [panelOf(python, names, qualifying, calls)],
+    untried
   }
 }

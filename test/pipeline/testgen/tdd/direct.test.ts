@@ -72,9 +72,26 @@ describe("an unusable reply", () => {
     ["an assertion that ignores the result", "add(1, 2)\n    assert 1 + 2 == 3", "no test calls add"],
     ["an assertion on the function itself", "assert add is not None", "no test calls add"],
     ["an assertion on a tuple", 'assert (add(1, 2) == 3, "sum")', "no test calls add"],
+    [
+      "a skip that the result decides",
+      "if add(1, 2) != 3:\n        pytest.skip()\n    assert add(1, 2) == 3",
+      "no test calls add"
+    ],
     ["a test that skips", 'pytest.skip("later")\n    assert add(1, 2) == 3', "no test calls add"]
   ])("is one with %s", async (_, body, reason) => {
     expect((await direct(fenced(`def test_add():\n    ${body}`))).error?.message).toContain(reason)
+  })
+
+  it("is one with a table that pytest would refuse", async () => {
+    const reply =
+      '@pytest.mark.parametrize("a, b", [(1, 1), (1, 2, 3)])\ndef test_add(a, b):\n    assert add(a, 0) == b'
+    expect((await direct(fenced(reply))).error?.message).toContain("wrong number of values")
+  })
+
+  it("is one that has the target write to a real file", async () => {
+    const spec = 'def save(path):\n    """Write a note to the file at path."""\n'
+    const { error } = await direct(fenced('def test_save():\n    assert save("notes.txt")'), spec)
+    expect(error?.message).toContain("the name of a real file")
   })
 
   it("is one that asks for a fixture that does not exist", async () => {
@@ -151,6 +168,12 @@ if __name__ == "__main__":
     unittest.main()`
     const { tests } = await direct(fenced(reply), SPEC, "shop.maths")
     await expect(tests).toMatchFileSnapshot("golden/mended.py.txt")
+  })
+
+  it("rename the module in what is patched", async () => {
+    const reply =
+      'from your_module import add\n\n@patch("your_module.log")\ndef test_add(log):\n    assert add(1, 2) == 3'
+    expect((await direct(fenced(reply), SPEC, "shop.maths")).tests).toContain('@patch("shop.maths.log")')
   })
 
   it.skipIf(withoutPython)("let async tests run with no plugin", async () => {

@@ -9,7 +9,7 @@ const read = async (text: string, signature = "def f(a, b=0):") => {
   const { tests, metadata } = await generated(
     `${signature}\n    """${docstring}\n    """\n\ndef g():\n    "g() == 0"\n`
   )
-  const statements = tests.match(/(?<=^ {4}).*/gm)!.filter((line) => !/f\(0, 0\)|g\(\)/.test(line))
+  const statements = tests.match(/(?<=^ {4}).*/gm)!.filter((line) => !/f\(0, 0\)|g\(\)|str\(0\)/.test(line))
   const reasons = metadata.warnings.filter(({ message }) => !message.includes(ANCHOR)).map(({ message }) => message)
   return { code: statements.join("\n"), reasons }
 }
@@ -36,6 +36,17 @@ describe("typed examples", () => {
     ["f(1) -> 1e-15", "assert f(1) == pytest.approx(1e-15, rel=1e-6, abs=0)"],
     ["f(2) -> 1.414", "assert f(2) == pytest.approx(1.414, abs=5e-4)"],
     ["Rounds to cents.\nf(2) -> 1.41", "assert f(2) == pytest.approx(1.41)"],
+    [
+      "f(2) -> 12.6\nf(1) -> 0.125",
+      "assert f(2) == pytest.approx(12.6, abs=5e-2)\nassert f(1) == pytest.approx(0.125)"
+    ],
+    ["Rounds.\nf(2) -> 12345.68", "assert f(2) == pytest.approx(12345.68, abs=5e-3)"],
+    [
+      "assert f(5) in (10, 11)\nassert f(1) == pytest.approx(0.3)",
+      "assert f(5) in (10, 11)\nassert f(1) == pytest.approx(0.3)"
+    ],
+    ['f("Al") prints "Hi"', 'f("Al")\nassert capsys.readouterr().out.removesuffix("\\n") == "Hi"'],
+    ["Print a sum.\nf(1) -> 2", 'f(1)\nassert capsys.readouterr().out.removesuffix("\\n") == str(2)'],
     ["f(1) ≈ 3.1", "assert f(1) == pytest.approx(3.1, abs=1e-1)"],
     ["Input: [4, 2]\nOutput: [2, 1]\nExplanation: 2 is even", "assert f([4, 2]) == [2, 1]"],
     ["Input:\n    a : [[0]]\n    b : 1\nOutput: 6", "assert f([[0]], 1) == 6"],
@@ -62,6 +73,10 @@ describe("typed examples", () => {
     ["f(1) -> 2\nf(1) -> 3", "a different result"],
     ["Input: hello\nOutput: olleh", "not made of Python values"],
     ["old_name([4]) ==> ['A']", 'nothing in the spec defines "old_name"'],
+    ["f(-1) raises ValueError if strict mode is on", "not one Python value"],
+    ["Rotate a in place.\nf([1, 2]) -> [2, 1]", "works in place"],
+    ["Return a random number.\nf(6) -> 4", "is random"],
+    ["Input: 2\nOutput: [1]\n    [1, 1]", "not one Python value"],
     ["Yield the numbers below a.\nf(1) yields 0", "shows no list"]
   ])("%j is left out, with a warning", async (text, reason) => {
     const { code, reasons } = await read(text)
@@ -71,6 +86,7 @@ describe("typed examples", () => {
 
   it.each([
     "f(4) != 5",
+    "Wrong: f(5) -> 11",
     "f(6) > 3",
     "not f(7) == 3",
     "2 * f(3) == 8",
@@ -80,6 +96,8 @@ describe("typed examples", () => {
 
   it("respects the signature", async () => {
     expect((await read("f(1) == 2", "async def f(a, b=0):")).code).toBe("assert asyncio.run(f(1)) == 2")
+    expect((await read("f(1) -> 11.10", "def f(a, b=0) -> Decimal:")).code).toBe('assert f(1) == Decimal("11.10")')
+    expect((await read("f([1]) -> 1", "def f(a: Optional[ListNode], b=0):")).reasons[0]).toContain("do not fit")
     const { code, reasons } = await read('f(1) -> "True"', "def f(a, b=0) -> bool:")
     expect([code, ...reasons]).toEqual(["", expect.stringMatching(/line 2 .* not the bool/)])
   })
@@ -113,6 +131,15 @@ describe("doctests", () => {
       ">>> n = 0\n>>> def bump():\n...     global n\n...     n += 1\n>>> f(bump)\n1",
       "n = 0\ndef bump():\n    nonlocal n\n    n += 1\nassert f(bump) == 1"
     ],
+    [">>> f(1)\n2\n>>> x = 1\n>>> f(_ + x)\n4", "_ = f(1)\nassert _ == 2\nx = 1\nassert f(_ + x) == 4"],
+    [
+      ">>> import numpy as np\n>>> f(np.f(1))\n2",
+      'pytest.importorskip("numpy")\nimport numpy as np\nassert f(np.f(1)) == 2'
+    ],
+    [
+      ">>> print(f(1))\nTypeError: bad",
+      'print(f(1))\nassert capsys.readouterr().out.splitlines() == ["TypeError: bad"]'
+    ],
     [">>> import shop\n>>> shop.f(1)\n2", "assert f(1) == 2"],
     [
       ">>> print(f(1))\na\n<BLANKLINE>\nb",
@@ -140,6 +167,8 @@ describe("doctests", () => {
 
   it.each([
     [">>> f(1 2)\n3", "not valid Python"],
+    [">>> f = f(1)\n>>> f\n3", "a function's name to a variable"],
+    [">>> import shop\n>>> shop.RATE = 3\n>>> f(2)\n6", "it changes a module"],
     [">>> f(queue)\n3", 'nothing in the spec defines "queue"'],
     [">>> x = 1 2\n>>> f(x)\n3", "not valid Python"],
     [">>> f(1)\nTraceback (most recent call last):\n  ...", "names no exception"]

@@ -53,6 +53,39 @@ it.each([
   expect((await generated(spec)).tests).toBe((await generated(SPEC)).tests)
 })
 
+it.skipIf(withoutPython)("agrees with doctest on a finished module's own reprs and printing", async () => {
+  const module = `class Pair:
+    """
+    >>> Pair()
+    (1, 2)
+    """
+    def __repr__(self):
+        return "(1, 2)"
+
+def _say(x):
+    print(x)
+
+def double(x):
+    """
+    >>> double(2)
+    4
+    """
+    _say(x * 2)
+
+def quote(x):
+    """Print the repr.
+
+    >>> quote("a")
+    'a'
+    """
+    print(repr(x))
+`
+  const { tests } = await generated(module)
+  const broken = module.replace('"(1, 2)"', '"(2, 1)"').replace("x * 2", "x").replace("repr(x)", "x")
+  const runs = await runFolders([module, broken].map((source) => ({ "test.py": tests, "solution.py": source })))
+  expect(runs.map(({ passed }) => passed)).toEqual([3, 0])
+})
+
 describe("the targets", () => {
   const targetsOf = async (spec: string, only?: Array<string>) =>
     /^from solution import (.*)/m.exec((await generated(spec, { placement: { only } })).tests)?.[1]
@@ -77,6 +110,11 @@ describe("the targets", () => {
     [
       "are not unsupported methods",
       `class C:\n    def m(self): return 1\n    def n(self): return 2\n    def sort(self): raise NotImplementedError\n${define("a", "return x")}`,
+      "a"
+    ],
+    [
+      "are not a bare hook beside doctests",
+      'def a(x):\n    """\n    >>> a(1)\n    1\n    """\n    return x\ndef on_start(): pass\n',
       "a"
     ],
     ["may use the newest syntax", 'type N = int\nasync def a[T: N = int](x: T) -> T:\n    """a(1) == 1"""\n', "a"],

@@ -109,7 +109,12 @@ it.prop(
 
 describe("the whole pipeline is sound", () => {
   const holdsFor = <A>(arbitrary: fc.Arbitrary<A>, numRuns: number, check: (value: A) => Promise<void>) =>
-    fc.assert(fc.asyncProperty(arbitrary, check), runs(numRuns).fastCheck)
+    fc.assert(
+      fc.asyncProperty(arbitrary, async (value) => {
+        await check(value)
+      }),
+      runs(numRuns).fastCheck
+    )
 
   it("on any docstring", () =>
     holdsFor(soupOf(EXAMPLE_PIECES, 14), 300, async (text) =>

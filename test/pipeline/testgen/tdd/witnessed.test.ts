@@ -73,6 +73,27 @@ describe.skipIf(withoutPython)("under pytest", () => {
     expect(await file.run(middle("return 9"))).toMatchObject({ failed: 2, skipped: 1 })
   })
 
+  it("does not let the implementation spoil the data of a later trial", async () => {
+    const tests = `DATA = [3, 1, 2]\n\n${asTests("middle(DATA) == 2", "middle(DATA) and DATA == [3, 1, 2]")}`
+    const file = await witnessed(SPEC, { middle: { tests, witnesses: thrice(HIGH) } })
+    expect(await file.run(middle("items.sort()\nreturn items[1]"))).toMatchObject({ failed: 1, skipped: 0 })
+  })
+
+  it("does not give witnesses a finished module's wrong constant", async () => {
+    const double = (rate: number) => `RATE = ${rate}\n\ndef double(n):\n    """Twice n."""\n    return n * RATE\n`
+    const file = await witnessed(double(3), {
+      double: { tests: asTests("double(2) == 4"), witnesses: thrice(double(2)) }
+    })
+    expect((await file.run(double(3))).output).toContain("FAILED test_it.py::test_double_case_1")
+  })
+
+  it("does not blame the spec for witnesses that are only slow", async () => {
+    const slow = middle("for _ in range(10**7):\n    pass\nreturn 2")
+    const run = await (await witnessed(SPEC, { middle: { tests: asTests(RIGHT), witnesses: thrice(slow) } })).run(HIGH)
+    expect(run).toMatchObject({ code: 0, skipped: 1 })
+    expect(run.output).not.toContain("contradicts")
+  })
+
   it("counts only witnesses that pass the examples, and needs two", async () => {
     const withWitnesses = async (witnesses) =>
       (await witnessed(SPEC, { middle: { tests: asTests(RIGHT), witnesses } })).run(HIGH)
@@ -287,6 +308,35 @@ describe("with little to go on", () => {
     expect(file.tests).toContain("def test_save_text(tmp_path):")
   })
 
+  it.each([
+    ["Return the current time.", ["side_effects"]],
+    ["Count the earlier calls.", ["side_effects"]],
+    ["Given lines read from a file, pick one.", []]
+  ])("judges the side effects of %j", async (text, warnings) => {
+    const spec = `def middle(items):\n    """${text}"""\n`
+    expect((await witnessed(spec, { middle: { tests: asTests(RIGHT), witnesses: thrice(HIGH) } })).warnings).toEqual(
+      warnings
+    )
+  })
+
+  it("warns of tests that no witness can be tried on", async () => {
+    const tests = `def test_it(monkeypatch):\n    assert ${RIGHT}`
+    expect((await witnessed(SPEC, { middle: { tests, witnesses: thrice(HIGH) } })).warnings).toEqual(["dropped_tests"])
+  })
+
+  it("does not serve a test without the autouse fixture that it needs", async () => {
+    const tests = `@pytest.fixture(autouse=True)\ndef here():\n    pass\n\n${asTests(RIGHT)}`
+    const file = await witnessed(SPEC, { middle: { tests, witnesses: thrice(HIGH) } })
+    expect(file.warnings).toEqual(["no_model_tests"])
+    expect(file.calls.map(({ prompt }) => prompt).join()).toContain("with no parametrize, autouse or set-up hooks")
+  })
+
+  it("takes a witness whose helper is in a block of its own", async () => {
+    const content = `${fenced("def ordered(items):\n    return sorted(items)")}\nThen:\n${fenced(HIGH.replace("sorted", "ordered"))}`
+    const witnesses = [{ content }, { content }, { content }]
+    expect((await witnessed(SPEC, { middle: { tests: asTests(RIGHT), witnesses } })).warnings).toEqual([])
+  })
+
   it("fails when every call does, unless told to fall back", async () => {
     const scripts = { middle: { tests: REJECTED, witnesses: [REJECTED, REJECTED, REJECTED] } }
     expect((await witnessed(SPEC, scripts)).error?._tag).toBe("ModelError")
@@ -316,6 +366,7 @@ describe("a model's test is left out when it", () => {
     ["breaks a stated precondition", "def test_it():\n    assert root(0) == 0"],
     ["contradicts an example", "def test_it():\n    assert root(10) == 4"],
     ["invents an exception", raising("ValueError")],
+    ["invents one under another name", `from pytest import raises\n\n${raising("ValueError").replace("pytest.", "")}`],
     ["guesses where an exception lives", `from decimal import MathError\n\n${raising("MathError")}`],
     [
       "calls the module on import",
@@ -329,6 +380,13 @@ describe("a model's test is left out when it", () => {
     expect((await served(test)).match(/^def \w+/gm)).toEqual(["def test_root_example_1", "def test_root_case_1"])
   })
 
+  it("reads a field that the spec does not have", async () => {
+    const stack = 'class Stack:\n    def size(self):\n        """How many it holds."""\n'
+    const tests = asTests("Stack().size() == 0", "Stack().items == []")
+    const file = await witnessed(stack, { Stack: { tests, witnesses: [REJECTED, REJECTED, REJECTED] } })
+    expect(file.tests.match(/assert .*/g)).toEqual(["assert Stack().size() == 0"])
+  })
+
   it("comes late, unless it is of a stated exception", async () => {
     const tests = await served(`${asTests(...[5, 6, 7, 8].map((n) => `root(${n}) == 2`))}\n\n${raising("TypeError")}`)
     expect(tests.match(/root\(.*\)(?= == 2|$)/gm)?.filter((call) => call !== "root()")).toEqual([
@@ -339,4 +397,32 @@ describe("a model's test is left out when it", () => {
       'root("4")'
     ])
   })
+})
+
+it.each([
+  [
+    "a message that the spec does not give",
+    'with pytest.raises(ValueError, match="no items"):\n        middle([])',
+    "raises(ValueError):"
+  ],
+  ["an exact float", "assert middle([0.1]) == 0.1", "== pytest.approx(0.1)"],
+  [
+    "an exact float in a variable",
+    "expected = 0.1\n    assert middle([0.1]) == expected",
+    "expected = pytest.approx(0.1)"
+  ]
+])("a model's test is not held to %s", async (_, body, mended) => {
+  const script = { tests: `def test_it():\n    ${body}`, witnesses: thrice(HIGH) }
+  expect((await witnessed(BARE.replace("size.", "size, or ValueError."), { middle: script })).tests).toContain(mended)
+})
+
+it.each([
+  ["Any of them may be returned.", () => false],
+  ["Use a binary search.", (items: Array<number>) => items.every((item, at) => item >= (items[at - 1] ?? item))]
+])("derived inputs respect %j", async (text, isAllowed) => {
+  const spec = `def middle(items):\n    """${text}\n\n    middle([1, 4, 6, 9, 12]) == 6\n    """\n`
+  const { tests } = await witnessed(spec, { middle: { tests: asTests("middle([7]) == 7"), witnesses: thrice(HIGH) } })
+  const inputs = (/parametrize\(([^)]*)\)/.exec(tests)?.[1].match(/\[[\d, ]+\]/g) ?? []).map((row) => JSON.parse(row))
+  expect(inputs.filter((items) => !isAllowed(items))).toEqual([])
+  expect(inputs.length > 0).toBe(isAllowed([]))
 })
