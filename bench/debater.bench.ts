@@ -1,6 +1,6 @@
 // The built debater against a scripted endpoint that starts after 1 s and streams 50 tokens a second.
 import { startModel } from "../test/support/model.ts"
-import { clientOf, eventsOf, messageOf } from "../test/support/server.ts"
+import { clientOf, eventsOf, messageOf } from "../test/support/httpClient.ts"
 import { speech, speechLines } from "../test/support/speech.ts"
 import { against } from "./support/load.ts"
 import { withServer } from "./support/server.ts"
