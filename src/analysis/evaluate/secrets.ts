@@ -41,10 +41,12 @@ export function mapStrings(value: unknown, change: (text: string) => string): un
   if (typeof value === "string") return change(value)
   if (Array.isArray(value)) return value.map((item: unknown) => mapStrings(item, change))
   if (!Predicate.isRecord(value)) return value
-  const entries = Object.entries(value)
-  for (const entry of entries) {
-    if (!FIELD_NAME.test(entry[0])) entry[0] = change(entry[0])
-    entry[1] = mapStrings(entry[1], change)
+  const copy = { ...value }
+  for (const key of Object.keys(copy)) {
+    const inner = mapStrings(copy[key], change)
+    const name = FIELD_NAME.test(key) ? key : change(key)
+    if (name !== key) delete copy[key]
+    copy[name] = inner
   }
-  return Object.fromEntries(entries)
+  return copy
 }

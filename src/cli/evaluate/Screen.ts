@@ -7,7 +7,7 @@ export interface Output {
 
 const FRAMES = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏"
 const FRAME_MILLIS = 80
-const FLUSH_MILLIS = 20
+const FLUSH_MILLIS = 80
 const CLEAR_LINE = "\r\x1b[2K"
 const COLOURS = { red: 31, green: 32, yellow: 33, dim: 2 }
 export type Colour = keyof typeof COLOURS

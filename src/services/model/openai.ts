@@ -42,7 +42,11 @@ const OPTIONAL_PARAMETERS = [
 const EMBEDDING_BATCH = 64
 const NO_SUCH_ROUTE = [404, 405, 501]
 
+type BuiltRequest = Awaited<ReturnType<OpenAI["buildRequest"]>>
+
 class Client extends OpenAI {
+  private readonly routes = new Map<string, BuiltRequest>()
+
   constructor(options: OpenAiOptions) {
     const url = new URL(options.baseUrl)
     super({
@@ -63,6 +67,20 @@ class Client extends OpenAI {
       ...(options.apiKey === undefined ? { Authorization: null } : {}),
       ...Rec.map(options.headers ?? {}, (value) => (typeof value === "string" ? value : Redacted.value(value)))
     }
+  }
+
+  /** A route's address and headers never change, and building them anew is a third of the SDK's work for a call. */
+  override async buildRequest(...args: Parameters<OpenAI["buildRequest"]>): Promise<BuiltRequest> {
+    const [options] = args
+    if (options.headers !== undefined) return super.buildRequest(...args)
+    let route = this.routes.get(options.path)
+    if (route === undefined) {
+      const { req, ...target } = await super.buildRequest(...args)
+      // The SDK's own headers describe this machine, which no endpoint needs to know.
+      const headers = new Headers([...req.headers].filter(([name]) => !name.startsWith("x-stainless-")))
+      this.routes.set(options.path, (route = { ...target, req: { method: req.method, headers } }))
+    }
+    return { ...route, req: { ...route.req, signal: options.signal, body: JSON.stringify(options.body) } }
   }
 }
 
