@@ -47,6 +47,10 @@ evaluations:
     - type: code
       grader: graders.facts:mentions_ground_truth
 
+# A small model can call the same tool again and again.
+openai:
+  max_turns: 3
+
 execution:
   llm_timeout: 300
 
@@ -69,7 +73,7 @@ test_cases:
         args: { hours: 2, parts: { fuzzy: "30" } }
 
   - name: notice board
-    input: Read the notice holidays.txt. On which date does the shop reopen?
+    input: Read the text file at the path holidays.txt, and tell me the date on which the shop reopens.
     ground_truth: 6 January
     expected_tools:
       - name: read_text_file

@@ -30,7 +30,7 @@ describe.skipIf(withoutPython)("the example", () => {
     const CALLS = {
       warranty: ["faq_search", { query: "warranty" }],
       labour: ["repair_quote", { hours: 2, parts: 30 }],
-      notice: ["notices_read_text_file", { path: "holidays.txt" }]
+      holidays: ["notices_read_text_file", { path: "holidays.txt" }]
     }
     const script = ({ body }) => {
       const { role, content } = body.messages.at(-1)
