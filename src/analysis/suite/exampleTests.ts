@@ -3,7 +3,7 @@ import { type Example, isExample, type Unreadable } from "../examples/Example.ts
 import { readExamples } from "../examples/readExamples.ts"
 import { boundName, type Import, importStatement, isStdlib } from "../python/imports.ts"
 import { excerpt, stringLiteral, uniqueNames } from "../python/strings.ts"
-import type { PythonTools } from "../python/syntax.ts"
+import { expressionOf, field, type PythonTools } from "../python/syntax.ts"
 import type { Spec, Target } from "../spec/Spec.ts"
 import { type Piece, resolve, SUBJECT, subjectNames } from "./resolve.ts"
 import { stemOf, synchronous, testFunction } from "./testFunctions.ts"
@@ -48,6 +48,12 @@ const isExtra = (spec: Spec, item: Import): boolean =>
 const importOrSkip = (item: Import): string =>
   `pytest.importorskip(${stringLiteral(item.module)})\n${importStatement(item)}\n`
 
+/** After `BList = BarrelList`, an example of one is an example of the other. */
+const aliasedBy = (spec: Spec, name: string): string => {
+  const value = field(expressionOf(spec.definitions.get(name)?.at(-1)), "right")
+  return value?.type === "identifier" ? value.text : name
+}
+
 /** One test for each example that checks a target. */
 export const exampleTests = (python: PythonTools, spec: Spec): ExampleTests => {
   const targets = new Map(spec.targets.map((target) => [target.name, target]))
@@ -74,7 +80,7 @@ export const exampleTests = (python: PythonTools, spec: Spec): ExampleTests => {
   const seen = new Set<string>()
   const tests = resolve(python, spec, valid).flatMap((draft): Array<ExampleTest> => {
     const { owner, example, body, imports, unknown } = draft
-    const used = [...subjectNames([draft])]
+    const used = [...subjectNames([draft])].map((name) => aliasedBy(spec, name))
     const target = targets.get((used.includes(owner ?? "") ? owner : used.find((name) => targets.has(name))) ?? "")
     if (unknown.length > 0 && (target !== undefined || targets.has(owner ?? ""))) {
       unreadable.push({ ...example, reason: `nothing in the spec defines "${unknown[0]}"` })

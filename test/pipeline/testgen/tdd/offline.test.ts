@@ -117,6 +117,7 @@ describe("the targets", () => {
       'def a(x):\n    """\n    >>> a(1)\n    1\n    """\n    return x\ndef on_start(): pass\n',
       "a"
     ],
+    ["may be shown under an alias", 'def a(x):\n    """b(1) == 1\n    >>> b(2)\n    2\n    """\nb = a\n', "b"],
     ["may use the newest syntax", 'type N = int\nasync def a[T: N = int](x: T) -> T:\n    """a(1) == 1"""\n', "a"],
     ["may be a bare signature in prose", "Write this:\n\n    def a(x)\n\nSo a(1) should return 1.", "a"]
   ])("%s", async (_, spec, names) => expect(await targetsOf(spec)).toBe(names))
