@@ -39,6 +39,10 @@ type CliCommand<Name extends string, E, A> = Command.Command<Name, FileSystem | 
 const config = CliConfig.make({ isCaseSensitive: true, showBuiltIns: false, showTypes: false, autoCorrectLimit: 0 })
 const Platform = Layer.mergeAll(NodeFileSystem.layer, NodePath.layer, NodeTerminal.layer)
 
+/** What @effect/cli says of every option of a kind, which the synopsis already shows. */
+const BOILERPLATE =
+  /\n\n {2}(A user-defined piece of text|A true or false value|An integer|One of the following|This (setting|option|argument) (is optional|m\w+ be repeated)).*/g
+
 const plain = (doc: HelpDoc.HelpDoc): string => stripVTControlCharacters(HelpDoc.toAnsiText(doc)).trim()
 const print = (text: string) => Effect.sync(() => void process.stdout.write(`${text}\n`))
 
@@ -56,9 +60,10 @@ const parseAndRun = <Name extends string, E, A>(
     const arranged = yield* arrange(usage, args)
     if (arranged[0] === "--version") return yield* print(version)
     if (arranged[0] === "--help" || arranged[0] === "-h") {
-      return yield* print(
-        `Usage: ${program} ${plain(Usage.getHelp(usage))}\n\n${plain(Command.getHelp(command, config))}`
-      )
+      // An option that can be repeated is shown as if it were required.
+      const synopsis = plain(Usage.getHelp(usage)).replace(/(?<= )(--[\w-]+ \w+)\.\.\./g, "[$1]...")
+      const details = plain(Command.getHelp(command, config)).replace(BOILERPLATE, "").replaceAll("\n\n  ", "\n  ")
+      return yield* print(`Usage: ${program} ${synopsis}\n\n${details}`)
     }
     const directive = yield* CommandDescriptor.parse(command.descriptor, [name, ...arranged], config).pipe(
       Effect.mapError(({ error }) => mistake(plain(error)))

@@ -54,12 +54,13 @@ it("turns failures into exit codes", async () => {
   expect(JSON.parse((await run(["a"], Effect.dieMessage("Bug"))).lines[0]).stack).toContain("Bug")
 })
 
-it("prints help without colour codes", async () => {
+it("prints help without colour codes or boilerplate", async () => {
   const write = vi.spyOn(process.stdout, "write").mockReturnValue(true)
   const { code } = await run(["a", "--help"])
   const [help] = write.mock.lastCall
   write.mockRestore()
   expect(code).toBe(0)
   expect(help).toMatch(/^Usage: purple make .*--force/)
-  expect(help).not.toContain("\u001b")
+  for (const noise of ["\u001b", "user-defined", "is optional"]) expect(help).not.toContain(noise)
+  expect(help).toContain("[--only text]...")
 })
