@@ -1,5 +1,6 @@
 // Takes mended test code apart, names its tests, and finds what is wrong with each statement.
 import { boundName, importStatement } from "../python/imports.ts"
+import { joinNodes } from "../python/joinNodes.ts"
 import { argumentsOf, boundNames, calleeOf, namesIn } from "../python/names.ts"
 import { dangers } from "../python/safety.ts"
 import { excerpt, slug } from "../python/strings.ts"
@@ -35,11 +36,20 @@ export interface Statement extends Piece {
 
 const OUTSIDE = "tests must not reach for processes, the network, the file system or eval, so use tmp_path or a mock"
 
+/** The tree of `lines` followed by `pieces`. Parsing is most of a request's time, so it uses the pieces' own nodes. */
+const treeOf = (python: PythonTools, lines: ReadonlyArray<string>, pieces: ReadonlyArray<Piece & { node?: Node }>) => {
+  const heads = python.parse([...lines, ""].join("\n")).root.children
+  const nodes = pieces.flatMap(({ node }) => (node?.parent?.type === "module" ? node : []))
+  const joined = joinNodes([...heads, ...nodes])
+  const text = [...lines, ...pieces.map(({ code }) => code), ""].join("\n")
+  return joined.text === text ? joined : python.parse(text).root
+}
+
 /** The first danger in each piece, looked for with the imports that the file will have. */
 export const dangersIn = (python: PythonTools, spec: Spec, pieces: ReadonlyArray<Piece>): Array<string | undefined> => {
   const imports = pieces.flatMap((piece) => piece.imports).filter(({ module }) => module !== SUBJECT)
   const lines = [...new Set(imports.map(importStatement))]
-  const { root } = python.parse([...lines, ...pieces.map(({ code }) => code), ""].join("\n"))
+  const root = treeOf(python, lines, pieces)
   const found = dangers(root, { packages: spec.packages, subjectNames: subjectNames(pieces) })
   let [next, end] = [0, 0]
   const firstIn = (text: string): string | undefined => {

@@ -28,7 +28,7 @@ export const wholeFile = (python: PythonTools, spec: Spec, job: Job, mended: Men
     job,
     statements.map((statement) => finished(statement, namingEdits(statement, spec.targets, unique)))
   )
-  const problem = python.syntaxError(tests)
+  const problem = python.syntaxError(tests, "3.11", statements[0]?.node.parent)
   if (problem !== undefined)
     return Either.left(`it is not valid Python 3.11 once its imports are mended (${problem.message})`)
   const warnings = unchecked.map((name) => ({

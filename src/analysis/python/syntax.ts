@@ -40,8 +40,11 @@ export interface Finding {
 export interface PythonTools {
   /** Structure only: tree-sitter recovers from errors, so ask `syntaxError` for a verdict. */
   readonly parse: (source: string) => Tree
-  /** Why CPython's `compile()` would refuse `source`: 3.11 for what we write, the newest grammar for what users do. */
-  readonly syntaxError: (source: string, grammar?: "3.11" | "newest") => Finding | undefined
+  /**
+   * Why CPython's `compile()` would refuse `source`: 3.11 for what we write, the newest grammar for what users do.
+   * `alike` spares a parse: it is the tree of code that differs from `source` only in its imports and its tests' names.
+   */
+  readonly syntaxError: (source: string, grammar?: "3.11" | "newest", alike?: Node) => Finding | undefined
   /** Each use of a name that nothing defines; `message` is the name. */
   readonly undefinedNames: (source: string) => ReadonlyArray<Finding>
   /** Ruff's default rules. */
