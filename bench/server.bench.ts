@@ -1,4 +1,5 @@
 // The offline server: start-up, latency, refusals, memory, and how time grows with the spec.
+import { setTimeout as sleep } from "node:timers/promises"
 import { against, inParallel, percentile, sendBody, tally, timedPost } from "./support/load.ts"
 import { residentMegabytes, withServer } from "./support/server.ts"
 import { sharedTasks, withoutShared } from "./support/shared.ts"
@@ -83,6 +84,39 @@ const scaling = async (server) => {
   }
 }
 
+/** The longest wait for /health while five specs of the greatest length are read at once. */
+const health = async (server) => {
+  const work = inParallel(5, 5, () => timedPost(`${server.url}/generate-tests`, SHAPES.functions(1600)))
+  const waits: Array<number> = []
+  while (!(await Promise.race([work, sleep(20)]))) {
+    const start = performance.now()
+    await (await fetch(`${server.url}/health`)).text()
+    waits.push(performance.now() - start)
+  }
+  const longest = percentile(waits, 1)
+  const figure = `${longest.toFixed(0)} ms at most, of ${waits.length} calls`
+  const answered = (await work).every(({ status }) => status === 200)
+  against("/health during five specs of nearly 100,000 characters", figure, "1 s", answered && longest < 1000)
+}
+
+const pastLimits = async (server) => {
+  const bodies = {
+    "a body of 16 MiB": " ".repeat(2 ** 24),
+    "JSON nested 500,000 deep": "[".repeat(500_000),
+    "JSON of 300,000 values": `[${"{},".repeat(300_000)}0]`,
+    "a spec nested 40,000 deep": { track: "tdd", spec: `x = ${"(".repeat(40_000)}${")".repeat(40_000)}` }
+  }
+  for (const [name, body] of Object.entries(bodies)) {
+    const { status, millis } = await timedPost(`${server.url}/generate-tests`, body)
+    against(
+      `Refusal of ${name}, with a heap of 64 MB`,
+      `${millis.toFixed(0)} ms`,
+      "1 s",
+      status === 413 && millis < 1000
+    )
+  }
+}
+
 const memory = async (server, requests) => {
   const replies = await inParallel(10_000, 5, async (index) => {
     const request = requests[(index >> 1) % requests.length]
@@ -102,6 +136,8 @@ const memory = async (server, requests) => {
 
 export const run = async () => {
   await startUp()
+  await withServer({ ...offline, nodeArgs: ["--max-old-space-size=64"] }, pastLimits)
+  await withServer({ env: { ...offline.env, TIMEOUT: "100" } }, health)
   if (withoutShared()) return
   const [tdd, bdd] = ["humaneval-tdd", "humaneval-bdd"].map((name) =>
     sharedTasks(name).map(({ spec, track }) => ({ spec, track }))
