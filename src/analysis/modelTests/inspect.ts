@@ -73,8 +73,8 @@ const namesRealFile = (statement: Node, usesFiles: ReadonlySet<string>): boolean
       usesFiles.has(calleeOf(call)) && /^["'][\w./~-]*\w\.[a-z]{2,4}["']$/.test(argumentsOf(call)[0]?.text ?? "")
   )
 
-export const inspect = (python: PythonTools, spec: Spec, { code, imports }: Mended): Array<Statement> => {
-  const parsed = statementsOf(python.parse(code).root)
+export const inspect = (python: PythonTools, spec: Spec, { code, imports, untouched }: Mended): Array<Statement> => {
+  const parsed = statementsOf(untouched === undefined ? python.parse(code).root : joinNodes(untouched))
   const nodes = parsed.map(({ node }) => node)
   const targets = new Set(spec.targets.map(({ name }) => name))
   const reach = reachOf(nodes, targets)

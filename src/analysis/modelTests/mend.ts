@@ -28,6 +28,8 @@ export interface Mended {
   /** Without its top-level imports. */
   readonly code: string
   readonly imports: ReadonlyArray<Import>
+  /** The statements of `code`, when none of them had to change, which spares parsing it again. */
+  readonly untouched?: ReadonlyArray<Node> | undefined
 }
 
 interface Origins {
@@ -196,10 +198,21 @@ export const mend = (python: PythonTools, spec: Spec, module: string, code: stri
     if (isImport(node) || isStandIn || isScripting(spec, node) || (node.type === "assert_statement" && hasTests))
       return []
     const text = rewritten(node, [...referenceEdits(spec, origins, node, root), ...patchEdits(origins, module, node)])
-    return comments + (node.type === "assert_statement" ? `def test_case():\n${indentCode(text)}` : text)
+    return {
+      node,
+      text: comments + (node.type === "assert_statement" ? `def test_case():\n${indentCode(text)}` : text)
+    }
   })
   const modules = [...origins.modules]
     .filter((name) => !name.includes("."))
     .map((alias) => ({ module: SUBJECT, alias }))
-  return { code: withPlainAsync(python, `${kept.join("\n\n\n")}\n`), imports: [...origins.kept, ...modules] }
+  const joined = (texts: ReadonlyArray<{ readonly text: string }>) =>
+    `${texts.map(({ text }) => text).join("\n\n\n")}\n`
+  const mended = withPlainAsync(python, joined(kept))
+  const nodes = kept.map(({ node }) => node)
+  return {
+    code: mended,
+    imports: [...origins.kept, ...modules],
+    untouched: mended === joined(nodes) ? nodes : undefined
+  }
 }
