@@ -49,7 +49,7 @@ evaluations:
 
 # A small model can call the same tool again and again.
 openai:
-  max_turns: 3
+  max_turns: 4
 
 execution:
   llm_timeout: 300

@@ -172,6 +172,14 @@ describe("Anthropic", () => {
 
 describe("structured replies", () => {
   it.each([
+    [String.raw`^a+\-?$`, 'reply must match pattern "^a+\\-?$"'],
+    ["^(a+)+$", "it could not be checked"]
+  ])("are matched against the pattern %s in bounded time", async (pattern, fault) => {
+    const { result } = await runAgent({ response_format: { type: "string", pattern } }, `"${"a".repeat(60)}!"`)
+    expect(result.errors).toEqual([expect.stringContaining(fault)])
+  })
+
+  it.each([
     [SCHEMA, true],
     [{ ...SCHEMA, required: [] }, false],
     [{ ...SCHEMA, additionalProperties: true }, false],
