@@ -10,6 +10,7 @@ import { fixtureName, fixtureOption, functionsOf, readDefinitions, stringValue }
 import type { Definition } from "./definitions.ts"
 import type { Feature } from "../read/feature.ts"
 import { fileFlow, followScenario, stepFlow } from "./flow.ts"
+import type { FileFlow } from "./flow.ts"
 import type { Scenario, Step } from "../read/scenarios.ts"
 import { accessesOf, plainStateOf } from "./sharedState.ts"
 import { describeStep, quoted } from "../wording.ts"
@@ -147,8 +148,7 @@ const definitionProblem = (
 }
 
 /** Checks scenarios one by one: fixtures exist when they are asked for, and the module's work is asserted on. */
-const scenarioChecker = (root: Node, fixtures: ReadonlyMap<string, Node>, subjectNames: ReadonlySet<string>) => {
-  const file = fileFlow(root, subjectNames)
+const scenarioChecker = (file: FileFlow, fixtures: ReadonlyMap<string, Node>) => {
   const flowOf = memoized((node: Node) => stepFlow(node, file))
   const required = memoized((node: Node) =>
     parametersOf(node)
@@ -259,7 +259,11 @@ export const bindingProblem = (root: Node, feature: Feature, subjectNames: Reado
   const usesOf = new Map<Node, Array<Bound>>(definitions.right.map((definition) => [definition.function, []]))
   for (const use of bound.right.flat()) usesOf.get(use.definition.function)?.push(use)
   const fixtureNames = new Set([...fixtures.keys()].filter((name) => name !== "docstring"))
-  const check = scenarioChecker(root, fixtures, subjectNames)
+  const file = fileFlow(root, subjectNames)
+  // A file that imitates the module has lesser faults too, and naming one of those would not get it rewritten.
+  if (file.fromModule.size === subjectNames.size)
+    return "it asserts nothing about what the module under test does, since no step calls it; call it, and never imitate it"
+  const check = scenarioChecker(file, fixtures)
   // The rows of an outline, and many scenarios, run the same definitions in the same order.
   const seen = new Set<string>()
   return (

@@ -5,16 +5,19 @@ import exampleBodies from "../../../../prompts/testgen/bdd-example-bodies.md"
 import exampleFeature from "../../../../prompts/testgen/bdd-example-feature.md"
 import exampleFile from "../../../../prompts/testgen/bdd-example-file.md"
 import taskPrompt from "../../../../prompts/testgen/bdd-task.md"
+import usePrompt from "../../../../prompts/testgen/bdd-use.md"
 import vocabularyPrompt from "../../../../prompts/testgen/bdd-vocabulary.md"
 import { deriveBindings, wordingOf } from "../../../analysis/gherkin/bind/bindings.ts"
 import type { Bindings, ProseDefinition, Use } from "../../../analysis/gherkin/bind/bindings.ts"
 import { readFeature } from "../../../analysis/gherkin/read/feature.ts"
 import type { Feature } from "../../../analysis/gherkin/read/feature.ts"
+import { namesOf } from "../../../analysis/gherkin/read/names.ts"
 import { asData, fill } from "../../../analysis/prompt.ts"
 import { excerpt, stringLiteral } from "../../../analysis/python/strings.ts"
 import type { ChatRequest } from "../../../domain/chat.ts"
 
 const ROWS_SHOWN = 3
+const NAMES_TRIED = 20
 
 const shown = (text: string): string => stringLiteral(text.length > 120 ? `${text.slice(0, 120)}...` : text)
 
@@ -42,11 +45,30 @@ const hintsFor = (definition: ProseDefinition): ReadonlyArray<string> => {
 const stub = (definition: ProseDefinition): string =>
   [`def ${definition.name}(${definition.parameters.join(", ")}):`, ...hintsFor(definition), "..."].join("\n    ")
 
+/** Set-up first, so that the object which later steps use is made before the model writes them. */
+const inOrder = (definitions: ReadonlyArray<ProseDefinition>): ReadonlyArray<ProseDefinition> =>
+  (["given", "when", "then"] as const).flatMap((type) => definitions.filter(({ uses }) => uses[0]?.step.type === type))
+
+/** `Cart()` or `Cart(limit: int)`, and neither a value such as `Decimal("1")` nor an exception's class. */
+const isConstructor = (name: string, spec: string): boolean =>
+  /^\p{Lu}/u.test(name) &&
+  spec
+    .split(`${name}(`)
+    .slice(1)
+    .some((rest) => !/^(?:["'\d]|\w{0,40}(?:Exception|Error)\))/.test(rest))
+
+/** Small models do the module's work themselves, unless the last thing that they read says what to call. */
+const useOf = ({ spec }: Feature): string => {
+  const name = [...namesOf(spec).declared].slice(0, NAMES_TRIED).find((candidate) => isConstructor(candidate, spec))
+  return name === undefined ? "" : ` ${fill(usePrompt, { name })}`
+}
+
 const task = (feature: Feature, module: string, bindings?: Bindings): string =>
   fill(taskPrompt, {
     module,
+    use: useOf(feature),
     feature: asData("feature", feature.spec.trim()),
-    stubs: bindings === undefined ? "" : `${asData("stubs", bindings.prose.map(stub).join("\n\n"))}\n\n`,
+    stubs: bindings === undefined ? "" : `${asData("stubs", inOrder(bindings.prose).map(stub).join("\n\n"))}\n\n`,
     vocabulary: bindings?.vocabulary.size ? `${vocabularyPrompt.trim()}\n\n` : ""
   })
 

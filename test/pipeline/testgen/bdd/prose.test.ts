@@ -179,6 +179,15 @@ it("follows a value through an alias, a helper and an argument that the module c
   }
 })
 
+it("names the class to use, and says first that a reply imitates the module", async () => {
+  const imitation = bodies("context.n = 0", "context.n += number + context.bonus", "assert context.n == number")
+  const { prompts } = await tryBdd(COUNTER.replace("Counter() has", "class Full(Exception); Counter() has"), {
+    replies: [imitation]
+  })
+  expect(prompts[0]).toMatch(/Keep a `Counter\(...\)` in `context`[^\n]*$/)
+  expect(prompts[1]).toContain("no step calls it")
+})
+
 it("warns when the model had to guess a name", async () => {
   const { warnings } = await bdd(COUNTER.replace(/.*Counter.*\n/, ""), { replies: [file()] })
   expect(warnings).toEqual([{ code: "interface_guessed", message: expect.stringContaining('"Counter" or "value"') }])
