@@ -15,6 +15,8 @@ import type { Job } from "../../domain/testgen.ts"
 const APPROACHES = approaches.trim().split(/\r?\n\r?\n/)
 export const WITNESSES = APPROACHES.length
 
+const EXAMPLES_A_TARGET = 2
+
 const factsOf = (targets: ReadonlyArray<Target>): string => {
   const lines = targets.flatMap(({ name, edgeCases, exceptions }) => [
     ...edgeCases.map((sentence) => `Edge case of ${name}: ${sentence}`),
@@ -35,7 +37,9 @@ export const directPrompt = Effect.fn("testgen.buildPrompt")((job: Job, spec: Sp
       spec: asData("specification", outline(spec, spec.targets)),
       facts: factsOf(spec.targets),
       module: job.module,
-      targets
+      targets,
+      // Without a number, a small model writes tests until it runs out of tokens.
+      count: String(spec.targets.reduce((sum, target) => sum + testBudget(target) + EXAMPLES_A_TARGET, 0))
     }
     return asking(fill(directTemplate, values), 0.2)
   })
