@@ -20,6 +20,7 @@ export const run = async (args: Array<string>) => {
   )
   const recorded = openJournal(values.out)
   const env = Object.fromEntries(SETTINGS.map((name) => [name, process.env[name] ?? ""]))
+  env.PURPLE_CONCURRENCY = values.parallel ?? "1"
 
   const table = {}
   for (const strategy of ["offline", "direct", "witnessed"]) {
