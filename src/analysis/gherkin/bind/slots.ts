@@ -15,7 +15,8 @@ export interface Slot {
 const MARK = "\ue000"
 const TOKEN = new RegExp(
   [
-    `"([^"]*)"`,
+    // `\"` stays inside its text, unless the quotes then do not close, as with a path that ends in a backslash.
+    String.raw`"((?:[^"\\]|\\.){0,1000}(?="(?:$|[\s,.:;)]))|[^"]*)"`,
     String.raw`(?<![\p{L}\p{N}])'([^']*)'(?![\p{L}\p{N}])`,
     `“([^“”]*)”`,
     String.raw`((?:(?<![\p{L}\p{N}${MARK}-])-)?(?<![A-Za-z\d_]|\d[.,:/-])\d+(?:[.,:/-]\d+)*(?![A-Za-z\d_]|[.,:/-]\d))`,

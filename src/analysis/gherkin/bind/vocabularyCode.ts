@@ -64,10 +64,16 @@ OPERATORS = {
     ast.USub: operator.neg,
 }`
 
+// A value such as 0.00001 has too few digits to have been rounded.
+const ROUNDED = `decimals = f"{value:.11f}".rstrip("0").partition(".")[2]
+        was_rounded = len(decimals) >= 5 and len(decimals.lstrip("0")) >= 3
+        margin = 0.5 / 10 ** len(decimals) if was_rounded else 1e-12
+        return pytest.approx(value, rel=5e-6, abs=margin, nan_ok=True)`
+
 const approximately = ({ rounded }: Needs): string => `def approximately(value):
     """Allows for rounding in every float, however deep it lies."""
     if isinstance(value, (float, complex)):
-        return pytest.approx(value, rel=${rounded ? "5e-6" : "1e-9"}, nan_ok=True)
+        ${rounded ? ROUNDED : "return pytest.approx(value, rel=1e-9, nan_ok=True)"}
     if isinstance(value, (list, tuple)):
         return type(value)(approximately(item) for item in value)
     if isinstance(value, dict):

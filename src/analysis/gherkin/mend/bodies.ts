@@ -1,10 +1,10 @@
 // Puts the bodies in a model's reply under the decorators and signatures that were derived from the feature.
 import * as Either from "effect/Either"
-import { boundNames, intersects, variablesIn } from "../../python/names.ts"
-import { indentationOf } from "../../python/scan.ts"
+import { boundNames, calleeOf, intersects, namesIn, variablesIn } from "../../python/names.ts"
 import {
   bodyOf,
   definitionOf,
+  expressionOf,
   field,
   findAll,
   nameOf,
@@ -49,27 +49,42 @@ const signatureEdits = (node: Node, { parameters }: ProseDefinition): ReadonlyAr
   ]
 }
 
-/** Beside the vocabulary, an exception fails its scenario unless a step says that it has checked it. */
-const errorEdits = (node: Node): ReadonlyArray<Edit> => {
-  const reads = accessesOf(node, "context").known.some(({ member, writes }) => member === "error" && !writes)
-  const before = node.text.slice(0, (bodyOf(node)[0]?.start ?? node.start) - node.start)
-  const margin = indentationOf(before.slice(before.lastIndexOf("\n") + 1))
-  const text = `${margin === "" ? "; " : `\n${margin}`}context.unchecked = None`
-  const end = bodyOf(node).at(-1)?.end ?? node.end
-  return reads ? [{ start: end, end, text }] : []
+const ASKS_FOR_ERROR = /^(?:has|get)attr\(\s*context,\s*["']error["']/
+
+const readsError = (node: Node): boolean =>
+  accessesOf(node, "context").known.some(({ member, writes }) => member === "error" && !writes) ||
+  findAll(node, "call").some(({ text }) => ASKS_FOR_ERROR.test(text))
+
+/** Beside the vocabulary, an exception fails its scenario unless a step says that it checks it. */
+const errorEdits = (node: Node, readers: ReadonlySet<string>): ReadonlyArray<Edit> => {
+  const first = bodyOf(node).find((statement) => expressionOf(statement)?.type !== "string")
+  if (first === undefined || !(readsError(node) || intersects(namesIn(node), readers))) return []
+  const line =
+    node.text
+      .slice(0, first.start - node.start)
+      .split("\n")
+      .at(-1) ?? ""
+  const text = `context.unchecked = None${line.trim() === "" ? `\n${line}` : "; "}`
+  return [
+    { start: first.start, end: first.start, text },
+    // The vocabulary's context always has an `error`, so `hasattr` would always say yes.
+    ...findAll(node, "call")
+      .filter((call) => calleeOf(call) === "hasattr" && ASKS_FOR_ERROR.test(call.text))
+      .map((call) => replacing(call, "(context.error is not None)"))
+  ]
 }
 
 const underDerivedHead = (
   node: Node,
   definition: ProseDefinition,
   hints: ReadonlySet<string>,
-  mixed: boolean
+  edits: ReadonlyArray<Edit>
 ): string => {
   const copied = findAll(node, "comment").filter((comment) => hints.has(comment.text.trim()))
   const text = rewritten(node, [
     ...signatureEdits(node, definition),
     ...copied.map((comment) => replacing(comment, "")),
-    ...(mixed ? errorEdits(node) : [])
+    ...edits
   ])
   return [...definition.decorators, text.replace(/^(.*:\n)(?:[ \t]*\n)+/, "$1")].join("\n")
 }
@@ -98,13 +113,14 @@ export const fromBodies = (
     const fixedNames = new Set(
       fixed === undefined ? [] : parts(rootOf(fixed, setting)).flatMap((statement) => [...boundNames(statement)])
     )
+    const readers = new Set(functionsOf(root).filter(readsError).map(nameOf))
     const steps = yield* Either.all(
       bindings.prose.map((definition) => {
         const node = functionsOf(root).find((candidate) => nameOf(candidate) === definition.name)
         const step = definition.uses[0]?.step
         return node === undefined
           ? Either.left(`it lacks the function ${definition.name}, for the step ${step && describeStep(step)}`)
-          : Either.right(underDerivedHead(node, definition, hints, mixed))
+          : Either.right(underDerivedHead(node, definition, hints, mixed ? errorEdits(node, readers) : []))
       })
     )
     const helpers = parts(root).filter((statement) => {

@@ -27,6 +27,7 @@ import {
   targetFixturesOf
 } from "../prove/definitions.ts"
 import type { Feature } from "../read/feature.ts"
+import { freshGlobals } from "./freshGlobals.ts"
 import { mendNumbers } from "./mendNumbers.ts"
 import { mendPatterns } from "./mendPatterns.ts"
 import type { Setting } from "./replyCode.ts"
@@ -51,6 +52,9 @@ const STEP_IMPORTS: ReadonlyMap<string, Import> = new Map([
   ["pytest_bdd", { module: "pytest_bdd" }],
   ["SimpleNamespace", { module: "types", name: "SimpleNamespace" }]
 ])
+
+/** pytest-bdd depends on these, and a field type of one's own is declared with them. */
+const PARSER_PACKAGES = ["parse", "parse_type"]
 
 /** A feature that writes `Decimal("1.5")` means the standard library's; one that writes `Counter()` means its own. */
 const VALUE_TYPES = words("Decimal Fraction Path UUID date datetime time timedelta pytest")
@@ -135,10 +139,17 @@ const renamed = (code: StepCode, setting: Setting): StepCode => {
   return { ...code, subject, blocks: [applyEdits(sourceOf(code), edits).trim()] }
 }
 
+const NO_ERROR = /\bassert (?:not context\.error\b|context(?:\.error|\[["']error["']\]) is None\b).*/g
+
 /** What may be read without having been set, such as the error that a `try` did not catch. */
 export const unsetMembers = (root: Node): ReadonlyArray<string> => {
   const { known } = accessesOf(root, "context")
-  return known.filter(({ writes, conditional }) => writes && conditional).map(({ member }) => member)
+  const caught = known.filter(({ writes, conditional }) => writes && conditional).map(({ member }) => member)
+  // Steps that only ever expect no error have no need to catch one.
+  const expectsNone =
+    known.some(({ member }) => member === "error") &&
+    !/\bcontext(?:\.error\b|\[["']error["']\])/.test(root.text.replace(NO_ERROR, ""))
+  return expectsNone ? [...caught, "error"] : caught
 }
 
 /** Steps that take a `context` which nothing defines get one, in the form in which they use it. */
@@ -157,22 +168,30 @@ export const withContext = (code: StepCode, setting: Setting): StepCode => {
   return { ...code, blocks: [contextFixture(asks ? [] : unsetMembers(root), form), ...others.map(({ text }) => text)] }
 }
 
+const withFreshGlobals = (code: StepCode, setting: Setting): StepCode => ({
+  ...code,
+  blocks: [...code.blocks, ...freshGlobals(rootOf(code, setting))]
+})
+
 export const checked = (
   code: StepCode,
   setting: Setting,
   known: ReadonlySet<string> = new Set()
 ): Either.Either<StepCode, string> =>
-  Either.flatMap(completeImports(withoutUnused(code, setting), setting, known), (complete) => {
-    const final = renamed(complete, setting)
-    const allowed = {
-      packages: new Set([setting.module.split(".")[0] ?? ""]),
-      subjectNames: new Set(final.subject.flatMap((item) => (item.name === undefined ? [] : [boundName(item)])))
+  Either.flatMap(
+    completeImports(withFreshGlobals(withoutUnused(code, setting), setting), setting, known),
+    (complete) => {
+      const final = renamed(complete, setting)
+      const allowed = {
+        packages: new Set([setting.module.split(".")[0] ?? "", ...PARSER_PACKAGES]),
+        subjectNames: new Set(final.subject.flatMap((item) => (item.name === undefined ? [] : [boundName(item)])))
+      }
+      const [danger] = dangers(setting.python.parse(withHead(final)).root, allowed)
+      return danger === undefined
+        ? Either.right({ ...final, blocks: [setting.python.format(sourceOf(final)).trim()] })
+        : Either.left(`it ${danger.reason}; steps may not reach for processes, the network, files or eval`)
     }
-    const [danger] = dangers(setting.python.parse(withHead(final)).root, allowed)
-    return danger === undefined
-      ? Either.right({ ...final, blocks: [setting.python.format(sourceOf(final)).trim()] })
-      : Either.left(`it ${danger.reason}; steps may not reach for processes, the network, files or eval`)
-  })
+  )
 
 /** A reply with its own decorators. */
 export const wholeFile = (reply: StepCode, feature: Feature, setting: Setting): Either.Either<StepCode, string> =>

@@ -4,6 +4,7 @@ import { boundName, importsOf, isStdlib, packageOf } from "../../python/imports.
 import type { Import } from "../../python/imports.ts"
 import { boundNames, calleeOf, isImport } from "../../python/names.ts"
 import {
+  bodyOf,
   decoratorsOf,
   definitionOf,
   expressionOf,
@@ -14,7 +15,7 @@ import {
   rewritten,
   walk
 } from "../../python/syntax.ts"
-import type { Node, PythonTools } from "../../python/syntax.ts"
+import type { Edit, Node, PythonTools } from "../../python/syntax.ts"
 import { pythonBlocks } from "../../reply/codeBlocks.ts"
 import type { Names } from "../read/names.ts"
 import { fixtureName, stepDecorators } from "../prove/definitions.ts"
@@ -59,6 +60,23 @@ const looksLikeSteps = (block: string, { wanted }: Setting): boolean =>
   [...wanted].some((name) => block.includes(`def ${name}(`)) ||
   block.split("\n").every((line) => /^(?:from |import |#|$)/.test(line))
 
+/** Models like to call the class of their shared state `TestContext`. */
+const isStateClass = (definition: Node | undefined): definition is Node =>
+  definition?.type === "class_definition" &&
+  nameOf(definition).startsWith("Test") &&
+  !findAll(definition, "function_definition").some((method) => nameOf(method).startsWith("test"))
+
+/** Tells pytest that such a class holds no tests. */
+const uncollected = (definition: Node | undefined): ReadonlyArray<Edit> => {
+  if (!isStateClass(definition) || definition.text.includes("__test__")) return []
+  const margin = /\n([ \t]+)$/.exec(
+    definition.text.slice(0, (bodyOf(definition)[0]?.start ?? 0) - definition.start)
+  )?.[1]
+  const text = `${margin === undefined ? "; " : `\n${margin}`}__test__ = False`
+  const end = bodyOf(definition).at(-1)?.end ?? definition.end
+  return [{ start: end, end, text }]
+}
+
 /** Tests, the loading of the feature and calls at the top level go: the file's head decides what runs. */
 const isKept = (statement: Node, setting: Setting, shadows: (name: string) => boolean): boolean => {
   const definition = definitionOf(statement)
@@ -71,7 +89,7 @@ const isKept = (statement: Node, setting: Setting, shadows: (name: string) => bo
   const isTest =
     /^(?:test|Test|pytest_)/.test(nameOf(definition)) ||
     decoratorsOf(definition).some((text) => text.startsWith("scenario("))
-  return !isTest && !shadows(nameOf(definition))
+  return (!isTest || isStateClass(definition)) && !shadows(nameOf(definition))
 }
 
 /** Far more than a reply within the token limit can hold. */
@@ -118,6 +136,7 @@ export const replyCode = (reply: string, setting: Setting): Either.Either<StepCo
   )
   const tidied = (statement: Node) =>
     rewritten(statement, [
+      ...uncollected(definitionOf(statement)),
       ...walk(statement)
         .filter((node) => hoisted.includes(node))
         .map((node) => replacing(node, "pass")),

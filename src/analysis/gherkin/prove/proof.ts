@@ -1,8 +1,8 @@
 // The static proof that a step file binds a feature. Each refusal is a clause that names the step or the function.
 import * as Either from "effect/Either"
-import { boundNames, namesIn } from "../../python/names.ts"
+import { boundNames, namesIn, variablesIn } from "../../python/names.ts"
 import { words } from "../../python/stdlib.ts"
-import { bodyOf, field, isAsync, nameOf, parametersOf, parts, walkScope } from "../../python/syntax.ts"
+import { ancestors, bodyOf, field, isAsync, nameOf, parametersOf, parts, walkScope } from "../../python/syntax.ts"
 import type { Node } from "../../python/syntax.ts"
 import { stepKey } from "../bind/bindings.ts"
 import type { Values } from "../bind/decorators.ts"
@@ -44,7 +44,7 @@ const memoized = <A, B>(compute: (key: A) => B): ((key: A) => B) => {
 
 /** A field in quotes that took `a" at "b` has run past its closing quote. */
 const overranQuotes = ({ text }: Step, value: string): boolean =>
-  text.includes(`"${value}"`) && /^(?:[^"]*[^\s"])?"[ ,][^"]*"/.test(value)
+  text.includes(`"${value}"`) && /^(?:[^"]*[^\s"\\])?"[ ,][^"]*"/.test(value)
 
 const CONVERTIBLE: Readonly<Record<string, RegExp>> = {
   int: /^\s*[-+]?\p{Nd}+(?:_\d+)*\s*$/u,
@@ -84,6 +84,12 @@ const doesNothing = (statement: Node): boolean =>
   ) ||
   (statement.type === "expression_statement" && parts(statement)[0]?.type === "string")
 
+/** Under `with` or `try`, a comparison may be there to raise. */
+const isIdleComparison = (node: Node): boolean =>
+  node.type === "comparison_operator" &&
+  node.parent?.type === "expression_statement" &&
+  !ancestors(node).some(({ type }) => type === "with_statement" || type === "try_statement")
+
 const bodyNames = (definition: Node): ReadonlySet<string> =>
   new Set(bodyOf(definition).flatMap((statement) => [...namesIn(statement)]))
 
@@ -114,6 +120,17 @@ const definitionProblem = (
   if (bodyOf(node).every(doesNothing)) return `${about} does nothing`
   if (scope.some(({ type, text }) => type === "call" && /^pytest\.(?:skip|xfail)\(/.test(text)))
     return `${about} skips its scenario`
+  if (scope.some(isIdleComparison)) return `${about} has no assert before a comparison`
+  const message = scope
+    .flatMap((inner) => (inner.type === "assert_statement" ? parts(inner).slice(1) : []))
+    .find(
+      ({ text }) =>
+        Object.hasOwn(first.values, text) &&
+        bodyOf(node)
+          .flatMap(variablesIn)
+          .filter((use) => use.text === text).length === 1
+    )
+  if (message !== undefined) return `${about} uses ${message.text} only as the message of an assert; compare with ==`
   const gives = scope.some(
     (inner) => inner.type === "yield" || (inner.type === "return_statement" && parts(inner).length > 0)
   )

@@ -1,0 +1,46 @@
+// State that steps keep in a global would carry one scenario's result or error into the next.
+import { namesIn } from "../../python/names.ts"
+import { bodyOf, expressionOf, field, findAll, parametersOf, parts } from "../../python/syntax.ts"
+import type { Node } from "../../python/syntax.ts"
+import { fixtureOption, functionsOf } from "../prove/definitions.ts"
+import { placesIn } from "../prove/flow.ts"
+
+/** The globals that a function may change. A method of an upper-case constant is taken to change nothing. */
+const changedBy = (definition: Node): ReadonlyArray<string> => {
+  const parameters = new Set(parametersOf(definition).map(({ name }) => name))
+  const changed = bodyOf(definition)
+    .flatMap(placesIn)
+    .filter(
+      ({ root, node }) =>
+        node.type !== "identifier" &&
+        !parameters.has(root) &&
+        (/\p{Ll}/u.test(root) || (node.field === "left" && node.parent?.type.endsWith("assignment") === true))
+    )
+  return [
+    ...changed.map(({ root }) => root),
+    ...findAll(definition, "global_statement").flatMap((node) => [...namesIn(node)])
+  ]
+}
+
+/** A fixture that assigns each such global again, unless the file has its own for it. */
+export const freshGlobals = (root: Node): ReadonlyArray<string> => {
+  const functions = functionsOf(root)
+  const changed = new Set(functions.flatMap(changedBy))
+  for (const name of functions.filter((node) => fixtureOption(node, "autouse") === "True").flatMap(changedBy)) {
+    changed.delete(name)
+  }
+  const values = new Map(
+    parts(root).flatMap((statement) => {
+      const assignment = expressionOf(statement)
+      const [name = "", value] = [field(assignment, "left")?.text, field(assignment, "right")?.text]
+      return assignment?.type === "assignment" && value !== undefined && changed.has(name) ? [[name, value]] : []
+    })
+  )
+  if (values.size === 0) return []
+  const body = [
+    '"""No scenario sees the state of another."""',
+    `global ${[...values.keys()].join(", ")}`,
+    ...Array.from(values, ([name, value]) => `${name} = ${value}`)
+  ]
+  return [["@pytest.fixture(autouse=True)\ndef fresh_globals():", ...body].join("\n    ")]
+}
