@@ -1,7 +1,9 @@
 import * as Either from "effect/Either"
 import * as Option from "effect/Option"
 import * as Schema from "effect/Schema"
-import { parseJson } from "./json.ts"
+import { parseJson, unfenced } from "./json.ts"
+
+const END_OF_THINKING = "</think>"
 
 /** Each outermost `{...}` in a text, found in one pass. */
 const objectsIn = (text: string): Array<string> => {
@@ -19,6 +21,15 @@ const objectsIn = (text: string): Array<string> => {
   return found
 }
 
+/** A model's thinking comes before its answer, though its opening tag may be in the prompt. Any later tag is a quotation. */
+const withoutThinking = (answer: string, material: string): string => {
+  const end = answer.indexOf(END_OF_THINKING)
+  const thinks = answer.startsWith("<think>") || !material.includes(END_OF_THINKING)
+  return end === -1 || !thinks || parseJson(unfenced(answer)) !== undefined
+    ? answer
+    : answer.slice(end + END_OF_THINKING.length).trim()
+}
+
 /**
  * Reads the one object that a judge answered with, or says why there is none. Where the judge also wrote prose, an
  * object that stands in `material` is the judge quoting the reply under test, and is not believed.
@@ -28,8 +39,9 @@ export const readAnswer = <A, I>(
   answer: string,
   material: string
 ): Either.Either<A, string> => {
-  const text = (answer.split("</think>").at(-1) ?? "").trim()
-  const objects = [...new Set(objectsIn(text))].filter((object) => object === text || !material.includes(object))
+  const text = withoutThinking(answer.trim(), material)
+  const whole = material.includes(END_OF_THINKING) ? answer.trim() : text
+  const objects = [...new Set(objectsIn(text))].filter((object) => object === whole || !material.includes(object))
   const [first, second] = objects.flatMap((object) =>
     Option.toArray(Schema.decodeUnknownOption(schema)(parseJson(object)))
   )

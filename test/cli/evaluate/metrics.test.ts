@@ -152,6 +152,15 @@ describe("judged metrics", () => {
     expect(metric.score).toBe(0.2)
   })
 
+  it.each([
+    ["Hi", `<think>Perhaps ${JSON.stringify(rated(5))}</think>${JSON.stringify(rated(1))}`],
+    ["Hi", `Perhaps ${JSON.stringify(rated(5))}</think>${JSON.stringify(rated(1))}`],
+    ["<think>Hm</think>Hi", { reason: "It shows a </think> tag.", score: 1 }],
+    [`</think>${JSON.stringify(rated(5))}`, `${JSON.stringify(rated(1))} It said </think>${JSON.stringify(rated(5))}`]
+  ])("tell the judge's thinking from a tag that it quotes: %#", async (reply, answer) => {
+    expect((await grade("fluency", { reply, answers: [answer] })).metric.score).toBe(0.2)
+  })
+
   it.each(["Five stars!", rated(9), rated("5"), { score: 5 }, { status: 500 }])(
     "retry the answer %j after 1, 2 and 4 s, and then give an error",
     async (answer) => {
