@@ -4,7 +4,7 @@ import * as Redacted from "effect/Redacted"
 import * as Schema from "effect/Schema"
 import { decode } from "../../analysis/evaluate/config/decode.ts"
 import { Findings } from "../../analysis/evaluate/config/Place.ts"
-import { concealer, isSecretName, mapStrings, secretsInUrl } from "../../analysis/evaluate/secrets.ts"
+import { concealer, mapStrings, secretsInSetting, secretsInUrl } from "../../analysis/evaluate/secrets.ts"
 import { AgentFile } from "../../domain/evaluate/agentFile.ts"
 import type { Execution } from "../../domain/evaluate/agentFile.ts"
 import { ConfigurationError } from "../../domain/evaluate/errors.ts"
@@ -57,9 +57,7 @@ const inspect = Effect.fnUntraced(function* (host: Host, options: LoadOptions, v
   }
   const parts = yield* readSuite(sources, path, options)
 
-  const secretValues = Object.entries(variables).flatMap(([name, value = ""]) =>
-    isSecretName(name) ? [value.trim()] : []
-  )
+  const secretValues = secretsInSetting("", variables)
   const conceal = concealer([...sources.secrets, ...secretValues, ...secretsInUrl(options.target ?? "")])
   const problems = mapStrings(sources.findings.problems, conceal)
   if (problems.some(({ severity }) => severity === "error")) return yield* new ConfigurationError({ problems })

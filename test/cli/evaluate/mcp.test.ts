@@ -123,6 +123,19 @@ it("ends the run with code 3 and the last words of a server from config.yaml tha
   expect(stderr).toBe('The MCP server "srv" did not start: node ended with code 4. No licence\n')
 })
 
+it("shows no key that a failing server repeats from its arguments, variables or settings", async () => {
+  const script = "console.error(...process.argv.slice(1), process.env.DB, process.env.MCP_CONFIG); process.exit(1)"
+  const server = {
+    command: "node",
+    args: ["-e", script, "postgres://postgres:postgres@db", "--api-key", "first-secret", "--token=second-secret"],
+    env: { DB: "mongodb+srv://app:third-secret@db" },
+    config: { service: { api_key: "fourth-secret" } }
+  }
+  expect((await runAgent(mcp(server))).stderr).toContain(
+    'postgres://postgres:[redacted]@db --api-key [redacted] --token=[redacted] mongodb+srv://app:[redacted]@db {"service":{"api_key":"[redacted]"}}'
+  )
+})
+
 it.each(Object.keys(LISTENERS))("ends the run with code 3 when no server answers over %s", async (transport) => {
   const { url } = await testSite((_, response) => response.writeHead(404).end())
   const { code, stderr } = await runAgent(

@@ -126,6 +126,11 @@ describe("the JSON report", () => {
     expect(run.stdout + read(run, "report.json")).not.toContain(TEST_KEY)
   })
 
+  it("holds no password from an address in a variable of any name", async () => {
+    const { result } = await runAgent({}, "It is open-sesame", { env: { DATABASE_URL: "mysql://app:open-sesame@db" } })
+    expect(result.agent_response).toBe("It is [redacted]")
+  })
+
   it("is empty, with code 0, for an agent without cases", async () => {
     const { code, report } = await runAgent({ test_cases: null })
     expect([code, report.results, report.summary.pass_rate]).toEqual([0, [], 0])

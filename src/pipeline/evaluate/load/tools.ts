@@ -2,7 +2,7 @@ import * as Effect from "effect/Effect"
 import * as Either from "effect/Either"
 import { decode } from "../../../analysis/evaluate/config/decode.ts"
 import type { Place } from "../../../analysis/evaluate/config/Place.ts"
-import { isSecretName, secretsInUrl } from "../../../analysis/evaluate/secrets.ts"
+import { secretsInArguments, secretsInSetting } from "../../../analysis/evaluate/secrets.ts"
 import { compileTemplate } from "../../../analysis/evaluate/template.ts"
 import { MAX_TOOLS } from "../../../domain/evaluate/agentFile.ts"
 import type { ToolPlan } from "../../../domain/evaluate/suite.ts"
@@ -40,10 +40,8 @@ const planMcp = Effect.fnUntraced(function* (sources: Sources, config: McpTool, 
     ...config.env
   }
 
-  for (const secret of secretsInUrl(config.url ?? "")) sources.secrets.add(secret)
-  for (const [name, value] of [...Object.entries(env), ...Object.entries(config.headers)]) {
-    if (isSecretName(name)) sources.secrets.add(value.replace(/^(?:Bearer|Basic|token) /i, ""))
-  }
+  const settings = [config.url, env, config.headers, config.config]
+  for (const secret of [...secretsInSetting("", settings), ...secretsInArguments(args)]) sources.secrets.add(secret)
   return { kind: "mcp", config: { ...config, args, env } } as const
 })
 
