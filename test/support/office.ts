@@ -41,17 +41,23 @@ export const xlsx = (rows: string, level: Level = 6) =>
     level
   )
 
-/** A PDF whose pages have these content streams, which may use the font /F. */
-export const pdf = (streams: ReadonlyArray<string | Buffer>, filter = "") => {
+/** A PDF whose pages have these content streams, which may use the font /F. `fields` make it a form. */
+export const pdf = (
+  streams: ReadonlyArray<string | Buffer>,
+  filter = "",
+  { font = "/Subtype /Type1 /BaseFont /Helvetica", fields = new Array<string>() } = {}
+) => {
+  const widgets = fields.map((_, at) => `${4 + 2 * streams.length + at} 0 R`).join(" ")
   const kids = streams.map((_, page) => `${4 + 2 * page} 0 R`).join(" ")
   const objects = [
-    "<< /Type /Catalog /Pages 2 0 R >>",
+    `<< /Type /Catalog /Pages 2 0 R ${widgets && `/AcroForm << /Fields [${widgets}] >>`} >>`,
     `<< /Type /Pages /Count ${streams.length} /Kids [${kids}] /MediaBox [0 0 612 792] >>`,
-    "<< /Type /Font /Subtype /Type1 /BaseFont /Helvetica >>",
+    `<< /Type /Font ${font} >>`,
     ...streams.flatMap((stream, page) => [
-      `<< /Type /Page /Parent 2 0 R /Resources << /Font << /F 3 0 R >> >> /Contents ${5 + 2 * page} 0 R >>`,
+      `<< /Type /Page /Parent 2 0 R /Annots [${widgets}] /Resources << /Font << /F 3 0 R >> >> /Contents ${5 + 2 * page} 0 R >>`,
       `<< /Length ${stream.length} ${filter} >>\nstream\n${stream.toString("latin1")}\nendstream`
-    ])
+    ]),
+    ...fields.map((field, at) => `<< /Type /Annot /Subtype /Widget /T (f${at}) ${field} >>`)
   ]
   let body = "%PDF-1.4\n"
   const offsets = objects.map((object, index) => {

@@ -13,6 +13,14 @@ export const picture = (altText = ""): string => (altText.trim() === "" ? "" : `
 export const link = (text: string, target = ""): string =>
   text.trim() === "" || !/^(?:https?|mailto):/i.test(target) || text === target ? text : `[${text}](${target})`
 
+const SUPERSCRIPTS = new Map(Array.from("0123456789+-−", (sign, at) => [sign, "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻".charAt(at)]))
+
+/** Superscript text. Its digits stay raised, or 10³ and a price with a footnote would read as other numbers. */
+export const raised = (text: string): string => text.replace(/[\d+−-]/g, (sign) => SUPERSCRIPTS.get(sign) ?? sign)
+
+const withoutPictures = (text: string) =>
+  text.replace(/(data:image\/[\w.+-]{1,20}(?:;[\w=-]{1,40}){0,3};base64,)[\w+/=%]+/gi, "$1...")
+
 export type Row = ReadonlyArray<string>
 
 const tableLine = (cells: Row) =>
@@ -65,8 +73,9 @@ export class MarkdownWriter {
     return this.stoppedEarly
   }
 
-  add(block: string): void {
-    if (block.trim() === "") return
+  add(text: string): void {
+    if (text.trim() === "") return
+    const block = withoutPictures(text)
     this.blocks.push(block)
     this.size += block.length + 2
   }
@@ -74,7 +83,7 @@ export class MarkdownWriter {
   /** Adds a list item, which follows another with no blank line between. */
   addItem(depth: number, marker: string, text: string): void {
     if (text.trim() === "") return
-    const item = `${"   ".repeat(Math.min(9, depth))}${marker} ${text.trim()}`
+    const item = `${"   ".repeat(Math.min(9, depth))}${marker} ${withoutPictures(text.trim())}`
     const follows = this.lastItem === this.blocks.length
     this.size += item.length + 1
     this.lastItem = this.blocks.push(follows ? `${this.blocks.pop()}\n${item}` : item)

@@ -82,7 +82,7 @@ const writeText = Effect.fnUntraced(function* (bytes: Uint8Array, request: Conve
   }
   if (request.type !== "text") return yield* reading(async () => (await import("./csv.ts")).writeCsv(text, out))
   if (opening.startsWith("{\\rtf")) return yield* refuse("is RTF; save it as .docx or plain text.")
-  out.add(text.replace(/(data:image\/[\w.+-]{1,20};base64,)[\w+/=]+/g, "$1...").trimEnd())
+  out.add(text.trimEnd())
 })
 
 /** Turns a file into Markdown. Its first bytes say what it is; `request.type` decides only among kinds of text. */

@@ -1,4 +1,5 @@
-import { heading, oneLine, picture, table } from "./MarkdownWriter.ts"
+import { equationText } from "./equation.ts"
+import { heading, oneLine, picture, raised, table } from "./MarkdownWriter.ts"
 import { child, childrenOf, descendants, prefixed, textOf } from "./markup.ts"
 import type { Element } from "./markup.ts"
 import { numberFormatter } from "./numberFormat.ts"
@@ -9,10 +10,15 @@ import type { Part } from "./office.ts"
 /** The cells that a formula such as `Sales!$B$2:$B$5` names, for a chart saved without a copy of its data. */
 export type CellLookup = (formula: string) => ReadonlyArray<string>
 
+const runText = (run: Element): string => {
+  if (run.name === "br") return "\n"
+  if (run.name === "oMath") return equationText(run)
+  const text = textOf(child(run, "t"))
+  return parseFloat(child(run, "rPr")?.attributes.baseline ?? "") > 0 ? raised(text) : text
+}
+
 export const paragraphText = (paragraph: Element): string =>
-  descendants(paragraph, "t", "br")
-    .map((run) => (run.name === "br" ? "\n" : textOf(run)))
-    .join("")
+  descendants(paragraph, "r", "fld", "br", "oMath").map(runText).join("")
 
 export const drawnText = (element: Element | undefined): string =>
   descendants(element, "p").map(paragraphText).join("\n").trim()
@@ -28,22 +34,34 @@ const points = (source: Element | undefined, lookup: CellLookup): Map<number, st
   const found = new Map<number, string>()
   for (const point of stored) {
     const index = Number(point.attributes.idx)
-    found.set(index, `${show(textOf(child(point, "v")))} ${found.get(index) ?? ""}`.trim())
+    found.set(index, `${show(textOf(child(point, "v") ?? point))} ${found.get(index) ?? ""}`.trim())
   }
   return found
 }
 
 const formatterOf = (source: Element | undefined) => numberFormatter(textOf(descendants(source, "formatCode")[0]))
 
-const chartMarkdown = (chart: Element | undefined, lookup: CellLookup): string => {
-  const label = (text: Element | undefined) => oneLine(drawnText(text) || [...points(text, lookup).values()].join(" "))
+const chartMarkdown = (space: Element | undefined, lookup: CellLookup): string => {
+  const chart = child(space, "chart")
+  const label = (text: Element | undefined) =>
+    oneLine(drawnText(text) || textOf(child(text, "txData", "v")) || [...points(text, lookup).values()].join(" "))
   const title = label(child(chart, "title", "tx"))
   const axes = descendants(child(chart, "plotArea"), "title").map((axis) => label(child(axis, "tx")))
-  const series = descendants(chart, "ser").map((one, index) => ({
-    name: label(child(one, "tx")) || `Series ${index + 1}`,
-    categories: points(child(one, "cat") ?? child(one, "xVal"), lookup),
-    values: points(child(one, "val") ?? child(one, "yVal"), lookup)
-  }))
+  const series = descendants(chart, "ser", "series").flatMap((one, index) => {
+    const name = label(child(one, "tx")) || `Series ${index + 1}`
+    // Waterfalls, funnels, treemaps and the other charts of Office 2016 keep their data apart from their series.
+    const id = child(one, "dataId")?.attributes.val
+    const data = childrenOf(child(space, "chartData")).find(
+      ({ attributes }) => id !== undefined && attributes.id === id
+    )
+    const categories = points(child(one, "cat") ?? child(one, "xVal") ?? child(data, "strDim"), lookup)
+    const values = points(child(one, "val") ?? child(one, "yVal") ?? child(data, "numDim"), lookup)
+    const sizes = points(child(one, "bubbleSize"), lookup)
+    return [
+      { name, categories, values },
+      ...(sizes.size === 0 ? [] : [{ name: `${name} size`, categories, values: sizes }])
+    ]
+  })
   // The series of a scatter chart need not share their x values, and then each gets a table.
   const categoriesOf = (one: (typeof series)[number]) => [...one.categories].join()
   const shared = new Set(series.map(categoriesOf).filter(Boolean)).size <= 1
@@ -65,7 +83,7 @@ export const drawingBlocks = (drawing: Element, part: Part, lookup: CellLookup =
   return [
     ...[...new Set(altTexts)].map((altText) => picture(altText)),
     ...descendants(drawing, "chart").map((chart) =>
-      chartMarkdown(part.byId(prefixed(chart, "id"))?.first("chart"), lookup)
+      chartMarkdown(part.byId(prefixed(chart, "id"))?.first("chartSpace"), lookup)
     ),
     ...descendants(drawing, "relIds").map((diagram) =>
       drawnText(part.byId(prefixed(diagram, "dm"))?.first("ptLst")).replace(/\n+/g, "\n")

@@ -1,11 +1,11 @@
-import { MarkdownWriter, heading, link, oneLine, picture, table } from "./MarkdownWriter.ts"
+import { MarkdownWriter, heading, link, oneLine, picture, raised, table } from "./MarkdownWriter.ts"
 import { childrenOf, descendants, parseHtml, textOf } from "./markup.ts"
 import type { Element } from "./markup.ts"
 
 const names = (list: string) => new Set(list.split(/\s+/))
 const UNSEEN = names("script style template noscript title iframe object canvas")
 const BLOCKS = names(`html body div p section article main header footer nav aside figure figcaption form fieldset
-  details summary address dl dt dd li tr td th caption center hr h1 h2 h3 h4 h5 h6 ul ol table pre blockquote`)
+  details summary address dl dt dd li tr td th caption center hr h1 h2 h3 h4 h5 h6 ul ol option table pre blockquote`)
 const EMPHASIS = new Map(Object.entries({ b: "**", strong: "**", i: "*", em: "*", code: "`", del: "~~", s: "~~" }))
 const MAX_SPAN = 100
 
@@ -20,6 +20,7 @@ const inline = (node: Node): string => {
   if (name === "svg") return picture(attributes["aria-label"] ?? textOf(descendants(node, "title")[0]))
   const text = node.children.map(inline).join("")
   if (name === "a") return link(text, attributes.href)
+  if (name === "sup") return raised(text)
   const mark = EMPHASIS.get(name)
   if (mark !== undefined && text.trim() !== "") return text.replace(text.trim(), (inner) => mark + inner + mark)
   return BLOCKS.has(name) ? `\n${text}\n` : text
@@ -47,13 +48,22 @@ const tableRows = (grid: Element): Array<Array<string>> => {
 const isList = (node: Node): node is Element & { name: "ul" | "ol" } =>
   typeof node !== "string" && (node.name === "ul" || node.name === "ol")
 
+/** What a list item cannot hold on its one line. */
+const standsApart = (node: Node): boolean =>
+  typeof node !== "string" &&
+  (["ul", "ol", "table", "pre"].includes(node.name) ||
+    (!UNSEEN.has(node.name) && descendants(node, "table", "pre").length > 0))
+
 const writeList = (list: Element, depth: number, out: MarkdownWriter): void => {
   let number = Number(list.attributes.start) || 1
   for (const item of childrenOf(list)) {
     const parts = isList(item) ? [item] : item.children
-    const text = oneLine(parts.map((part) => (isList(part) ? "" : inline(part))).join(""))
+    const text = oneLine(parts.map((part) => (standsApart(part) ? "" : inline(part))).join(""))
     if (text !== "") out.addItem(depth, list.name === "ol" ? `${number++}.` : "-", text)
-    for (const nested of parts.filter(isList)) writeList(nested, depth + 1, out)
+    for (const part of parts) {
+      if (isList(part)) writeList(part, depth + 1, out)
+      else if (typeof part !== "string" && standsApart(part)) writeBlock(part, out)
+    }
   }
 }
 
@@ -87,13 +97,16 @@ const writeChildren = (parent: Element, out: MarkdownWriter): void => {
   out.add(tidy(paragraph))
 }
 
-/** Tags, scripts and styles take up most of a page. */
+/** Tags take up most of a page. */
 const MARKUP_PER_CHARACTER = 4
+const CODE = /<!--[^]*?(?:-->|$)|<(script|style)[\s>][^]*?(?:<\/\1\s*>|$)/gi
 
 export const writeHtml = (html: string, out: MarkdownWriter): void => {
   const withoutPictures = html.replace(/;base64,[\w+/=]+/g, ";base64,")
-  const tooLong = out.stopsHere(withoutPictures.length / MARKUP_PER_CHARACTER)
-  const root = parseHtml(tooLong ? withoutPictures.slice(0, out.room * MARKUP_PER_CHARACTER) : withoutPictures)
+  const room = out.room * MARKUP_PER_CHARACTER
+  // Scripts often come first, and would be all that is left after a cut.
+  const page = withoutPictures.length > room ? withoutPictures.replace(CODE, "") : withoutPictures
+  const root = parseHtml(out.stopsHere(page.length / MARKUP_PER_CHARACTER) ? page.slice(0, room) : page)
   if (root === undefined) return
   const title = descendants(root, "title", "svg").find(({ name }) => name === "title")
   if (descendants(root, "h1").length === 0) out.add(heading(1, textOf(title)))

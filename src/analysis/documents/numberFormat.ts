@@ -2,6 +2,8 @@
 
 const DAY_MILLIS = 86_400_000
 const UNIX_EPOCH_SERIAL = 25_569
+/** A larger value that is shown as a time of day is a date too, and not a sum of hours. */
+const LONGEST_DURATION_DAYS = 3650
 const DAYS_FROM_1900_TO_1904 = 1462
 
 /** Codes that stand for the built-in formats that matter here (ECMA-376 part 1, 18.8.30). */
@@ -37,10 +39,11 @@ const shownAs = (format: string, from1904: boolean): ((value: number) => string)
     return (value) => (Number.isInteger(value) && value >= 0 ? plain(value).padStart(code.length, "0") : plain(value))
   }
   const hasTime = /[hs]/i.test(code)
-  if (/[yd]/i.test(code) || (/m/i.test(code) && !hasTime)) {
-    return (value) => calendar(value + (from1904 ? DAYS_FROM_1900_TO_1904 : 0))
-  }
-  return hasTime ? (value) => (value < 0 ? `-${clock(-value)}` : clock(value)) : plain
+  const date = (value: number) => calendar(value + (from1904 ? DAYS_FROM_1900_TO_1904 : 0))
+  if (/[yd]/i.test(code) || (/m/i.test(code) && !hasTime)) return date
+  if (!hasTime) return plain
+  const longest = code.includes("[") ? Infinity : LONGEST_DURATION_DAYS
+  return (value) => (value < 0 ? `-${clock(-value)}` : value > longest ? date(value) : clock(value))
 }
 
 /** Shows a stored value in a form that needs no locale: ISO dates, `25%`, and other numbers in full. */

@@ -1,5 +1,6 @@
 import { drawingBlocks } from "./drawing.ts"
-import { heading, link, picture, table } from "./MarkdownWriter.ts"
+import { equationText } from "./equation.ts"
+import { heading, link, picture, raised, table } from "./MarkdownWriter.ts"
 import type { MarkdownWriter } from "./MarkdownWriter.ts"
 import { child, childrenOf, descendants, prefixed, textOf } from "./markup.ts"
 import type { Element } from "./markup.ts"
@@ -45,6 +46,7 @@ const inlineText = (element: Element, part: Part): string => {
   const { name } = element
   if (name === "t") return textOf(element)
   if (UNSEEN.has(name)) return ""
+  if (name === "oMath") return equationText(element)
   if (name === "footnoteReference" || name === "endnoteReference") {
     return `[^${name === "endnoteReference" ? "e" : ""}${prefixed(element, "id")}]`
   }
@@ -57,6 +59,8 @@ const inlineText = (element: Element, part: Part): string => {
   const text = childrenOf(element)
     .map((node) => inlineText(node, part))
     .join("")
+  if (name === "r" && valueAt(element, "rPr", "vertAlign") === "superscript")
+    return text.includes("[^") ? text : raised(text)
   return CHARACTERS.get(name) ?? (name === "hyperlink" ? link(text, part.target(prefixed(element, "id"))) : text)
 }
 
@@ -69,11 +73,11 @@ const plainText = (container: Element, part: Part): string =>
 const MAX_COLUMNS = 64
 const blanks = (count: number) => Array.from({ length: Math.min(MAX_COLUMNS, count || 0) }, () => "")
 
-const tableRows = (grid: Element, part: Part) =>
+const tableRows = (grid: Element, cellText: (cell: Element) => string) =>
   descendants(grid, "tr").map((row) => [
     ...blanks(Number(valueAt(row, "trPr", "gridBefore"))),
     ...descendants(row, "tc").flatMap((cell) => [
-      plainText(cell, part),
+      cellText(cell),
       ...blanks(Number(valueAt(cell, "tcPr", "gridSpan")) - 1)
     ])
   ])
@@ -81,18 +85,25 @@ const tableRows = (grid: Element, part: Part) =>
 export const writeDocument = (document: Part, out: MarkdownWriter): void => {
   const chainOf = styleChains(document)
   const nextMarker = listNumbering(document.byType("numbering"))
-  for (const block of document.elements("p", "tbl")) {
-    if (out.stopsHere()) return
-    if (block.name === "tbl") {
-      out.add(table(tableRows(block, document)))
-      continue
-    }
-    const chain = chainOf(block)
+  const read = (paragraph: Element) => {
+    const chain = chainOf(paragraph)
     const listSetting = (name: string) => chain.map((style) => valueAt(style, "pPr", "numPr", name)).find(Boolean)
     const depth = Number(listSetting("ilvl")) || 0
     const marker = nextMarker(listSetting("numId") ?? "", depth)
-    const level = headingLevel(chain)
-    const text = inlineText(block, document).trim()
+    return { depth, marker, level: headingLevel(chain), text: inlineText(paragraph, document).trim() }
+  }
+  const cellText = (cell: Element) =>
+    descendants(cell, "p")
+      .map(read)
+      .map(({ marker, text }) => (marker ? `${marker} ${text}` : text))
+      .join("\n")
+  for (const block of document.elements("p", "tbl")) {
+    if (out.stopsHere()) return
+    if (block.name === "tbl") {
+      out.add(table(tableRows(block, cellText)))
+      continue
+    }
+    const { depth, marker, level, text } = read(block)
     if (level !== undefined) out.add(heading(level, marker && marker !== "-" && text ? `${marker} ${text}` : text))
     else if (marker) out.addItem(depth, marker, text)
     else out.add(text)

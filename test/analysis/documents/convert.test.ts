@@ -94,6 +94,7 @@ describe("Excel", () => {
     ["d/m/yy h:mm", "45780.5", false, "2025-05-03 12:00:00"],
     ["mmm yyyy", "0", true, "1904-01-01"],
     ["[h]:mm", "1.5", false, "36:00:00"],
+    ["h:mm", "45780.5", false, "2025-05-03 12:00:00"],
     ["00000", "501", false, "00501"],
     ['#,##0.00 "days"', "1234.5", false, "1234.5"],
     ["[Red]0.00;[$-409]0", "2", false, "2"]
@@ -142,6 +143,107 @@ it("keeps a page's structure, and drops its scripts and embedded pictures", asyn
       "```\n  x = 1\n```"
     )
   )
+})
+
+const placed = (x, y, text, size = 10) => `BT /F ${size} Tf ${x} ${y} Td (${text}) Tj ET `
+const drawn = (xml) => `<w:p><w:drawing>${xml}</w:drawing></w:p>`
+
+it.each([
+  ["text", "<html>10<sup>-3</sup>"],
+  ["word", docx('<w:p><w:t>10</w:t><w:r><w:rPr><w:vertAlign w:val="superscript"/></w:rPr><w:t>-3</w:t></w:r></w:p>')],
+  [
+    "word",
+    docx(drawn('<dgm:relIds r:dm="data"/>'), {
+      "word/_rels/document.xml.rels": relationships({ data: "d.xml" }),
+      "word/d.xml":
+        '<ptLst><a:p><a:r><a:t>10</a:t></a:r><a:r><a:rPr baseline="30000"/><a:t>-3</a:t></a:r></a:p></ptLst>'
+    })
+  ],
+  ["pdf", pdf([placed(50, 700, "10") + placed(61.2, 704, "-3", 7)])]
+])("%#: keeps a power in %s from reading as another number", async (type, content) => {
+  expect(await markdownOf(content, type)).toBe("10⁻³")
+})
+
+it("writes an equation so that it keeps its value", async () => {
+  const part = (name, text) => `<m:${name}><m:r><m:t>${text}</m:t></m:r></m:${name}>`
+  const half = `<m:f>${part("num", "a+1")}${part("den", "2")}</m:f>`
+  const square = `<m:sSup><m:e><m:d>${part("e", "x-1")}</m:d></m:e>${part("sup", "2")}</m:sSup>`
+  const root = `<m:rad><m:deg/>${part("e", "y")}</m:rad>`
+  expect(await markdownOf(docx(`<w:p><m:oMath>${half}${square}${root}</m:oMath></w:p>`), "word")).toBe(
+    "((a+1)/2)(x-1)^2(y)^(1/2)"
+  )
+})
+
+it("counts the clauses inside a Word table", async () => {
+  const clause = '<w:p><w:pPr><w:numPr><w:numId w:val="1"/></w:numPr></w:pPr><w:t>Clause</w:t></w:p>'
+  const file = docx(`<w:tbl><w:tr><w:tc>${clause}</w:tc></w:tr></w:tbl>${clause}`, {
+    "word/_rels/document.xml.rels": relationships({ numbering: "n.xml" }),
+    "word/n.xml":
+      '<w:numbering><w:abstractNum w:abstractNumId="0"><w:lvl w:ilvl="0"><w:lvlText w:val="%1."/></w:lvl></w:abstractNum><w:num w:numId="1"><w:abstractNumId w:val="0"/></w:num></w:numbering>'
+  })
+  expect(await markdownOf(file, "word")).toBe("| 1. Clause |\n| --- |\n\n2. Clause")
+})
+
+it.each([
+  [
+    '<chartData><data id="0"><strDim><lvl><pt idx="0">Rent</pt></lvl></strDim><numDim><lvl><pt idx="0">-5</pt></lvl></numDim></data></chartData><chart><title><tx><txData><v>Cash</v></txData></tx></title><series><dataId val="0"/></series></chart>',
+    "### Chart: Cash\n\n| Category | Series 1 |\n| --- | --- |\n| Rent | -5 |"
+  ],
+  [
+    '<chart><ser><yVal><pt idx="0"><v>2</v></pt></yVal><bubbleSize><pt idx="0"><v>7</v></pt></bubbleSize></ser></chart>',
+    "### Chart\n\n| Category | Series 1 | Series 1 size |\n| --- | --- | --- |\n| 1 | 2 | 7 |"
+  ]
+])("%#: keeps the data of a waterfall or a bubble chart", async (chart, markdown) => {
+  const file = docx(drawn('<c:chart r:id="chart"/>'), {
+    "word/_rels/document.xml.rels": relationships({ chart: "c.xml" }),
+    "word/c.xml": `<chartSpace>${chart}</chartSpace>`
+  })
+  expect(await markdownOf(file, "word")).toBe(markdown)
+})
+
+describe("PDF", () => {
+  it("shows what was filled in a form, beside its label", async () => {
+    const fields = [
+      "/FT /Tx /V (Ada) /Rect [120 695 220 712]",
+      "/FT /Btn /V /Yes /AS /Yes /AP << /N << /Yes 5 0 R >> >> /Rect [120 675 135 692]",
+      "/FT /Tx /V (No remarks) /Rect [50 500 220 520]"
+    ]
+    const form = pdf([placed(50, 700, "Name") + placed(50, 680, "Insured")], "", { fields })
+    expect(await markdownOf(form, "pdf")).toBe("| Name | Ada |\n| --- | --- |\n| Insured | [x] |\n\nNo remarks")
+  })
+
+  it("keeps a row with one filled cell in its table", async () => {
+    const rows = [["Item", "Count"], ["Parts"], ["Chain", "3"]]
+    const page = rows.flatMap((row, at) => row.map((text, column) => placed(50 + 100 * column, 700 - 18 * at, text)))
+    expect(await markdownOf(pdf([page.join("")]), "pdf")).toBe(
+      "| Item | Count |\n| --- | --- |\n| Parts |  |\n| Chain | 3 |"
+    )
+  })
+
+  it("says so when a font needs a character map that is not there", async () => {
+    const font =
+      "/Subtype /Type0 /BaseFont /STSong-Light /Encoding /UniGB-UCS2-H /DescendantFonts [<< /Type /Font /Subtype /CIDFontType0 /BaseFont /STSong-Light /FontDescriptor << /FontName /STSong-Light /Flags 6 >> >>]"
+    const { message } = await Effect.runPromise(
+      Effect.flip(conversion(pdf([placed(50, 700, "Ob")], "", { font }), "pdf"))
+    )
+    expect(message).toContain("has Chinese, Japanese or Korean text")
+  })
+})
+
+it("keeps a table in a list item, and the text after a script that is longer than the limit", async () => {
+  const page = `<html><script>${"run();".repeat(1000)}</script><ol><li>Step<table><tr><td>a<td>b<tr><td><td>2</table></ol>`
+  expect(await read(page, "text", { limit: 200 })).toEqual({
+    markdown: "1. Step\n\n| a | b |\n| --- | --- |\n|  | 2 |",
+    warnings: []
+  })
+})
+
+it.each([
+  ["csv", (uri) => `id,picture\n1,"${uri}"`],
+  ["excel", (uri) => xlsx(`<row><c t="str"><v>${uri}</v></c></row>`)],
+  ["text", (uri) => uri]
+])("leaves a picture's base64 out of %s", async (type, holding) => {
+  expect(await markdownOf(holding("data:image/svg+xml;charset=utf-8;base64,QUJD"), type)).toContain(";base64,...")
 })
 
 describe("CSV", () => {
