@@ -78,7 +78,9 @@ const afterThoughts = (reply: string): string => {
 const withTagsAsFences = (text: string): string =>
   /```|~~~/.test(text)
     ? text
-    : text.replace(/^<(\/?)(python\w*|pytest\w*|code|test\w*)>[ \t]*$/gim, (_, closes) => (closes ? "```" : "```python"))
+    : text.replace(/^<(\/?)(python\w*|pytest\w*|code|test\w*)>[ \t]*$/gim, (_, closes) =>
+        closes ? "```" : "```python"
+      )
 
 const stringsIn = (value: unknown, depth = 0): Array<string> => {
   if (typeof value === "string") return [value]

@@ -11,7 +11,7 @@ import type { Verb } from "./vocabulary.ts"
 
 /** Every global that the code below defines or uses. */
 export const VOCABULARY_NAMES = words(`FUNCTIONS NAMES OPERATORS TYPES context raise_unchecked read_arguments evaluate
-  approximately choose_function call_function check_result check_exception ast asyncio builtins inspect operator
+  approximately choose_function call_function check_result check_exception ast asyncio builtins decimal inspect operator
   SimpleNamespace Exception BaseException dict float frozenset getattr isinstance list map range set tuple type`)
 
 interface Needs {
@@ -73,7 +73,7 @@ const ROUNDED = `decimals = f"{value:.11f}".rstrip("0").partition(".")[2]
 const approximately = ({ rounded }: Needs): string => `def approximately(value):
     """Allows for rounding in every float, however deep it lies."""
     if isinstance(value, (float, complex)):
-        ${rounded ? ROUNDED : "return pytest.approx(value, rel=1e-9, nan_ok=True)"}
+        ${rounded ? ROUNDED : "return pytest.approx(value, rel=1e-9, abs=0 if value else 1e-12, nan_ok=True)"}
     if isinstance(value, (list, tuple)):
         return type(value)(approximately(item) for item in value)
     if isinstance(value, dict):
@@ -135,7 +135,9 @@ const checkResult = ({ catches, extended, inexact }: Needs): string => {
     catches && "    raise_unchecked(context)",
     extended &&
       "    values, _ = read_arguments(expected)\n    value = values[0] if len(values) == 1 else tuple(values)",
-    `    assert context.result == ${inexact ? `approximately(${value})` : value}`
+    inexact &&
+      "    result = context.result\n    if isinstance(result, decimal.Decimal):\n        result = float(result)",
+    inexact ? `    assert result == approximately(${value})` : `    assert context.result == ${value}`
   )
 }
 
@@ -191,6 +193,7 @@ export const vocabularyCode = (feature: Feature, bindings: Bindings, unset: Read
     ast: vocabulary.has("call") || vocabulary.has("result"),
     asyncio: needs.awaits,
     builtins: needs.aliasedError,
+    decimal: needs.inexact,
     inspect: needs.awaits,
     operator: needs.extended,
     pytest: true

@@ -32,6 +32,18 @@ export const AWKWARD: Record<string, Awkward> = {
     spec: `Here is the feature.\n\n${PLAIN}\nLet me know if anything is unclear.\n`,
     warns: ["text_ignored"]
   },
+  "a Decimal result": {
+    spec: `Feature: F\n${scenario("Tenth", "1", "0.1")}`,
+    plain: true,
+    correct: "from decimal import Decimal\ndef f(x):\n    return Decimal(x) / 10\n",
+    buggy: "from decimal import Decimal\ndef f(x):\n    return Decimal(x) / 11\n"
+  },
+  "a tiny result": {
+    spec: `Feature: F\n${scenario("Femto", "1", "1e-15")}`,
+    plain: true,
+    correct: "def f(x):\n    return x / 10**15\n",
+    buggy: "def f(x):\n    return 0.0\n"
+  },
   "no Feature line": { ...double, spec: scenario("One", "1", "2"), warns: ["feature_copied"] },
   "no Feature line, in German": {
     ...double,
