@@ -55,6 +55,13 @@ const isProvided = ({ module, name = "", alias }: Import): boolean =>
 const isStepOrFixture = (definition: Node, { wanted }: Setting): boolean =>
   wanted.has(nameOf(definition)) || stepDecorators(definition).length > 0 || fixtureName(definition) !== undefined
 
+/** Small models copy names from the feature's interface, as in `from shop import shop.pay, Cart.add`. */
+const withPlainImports = (block: string): string =>
+  block.replace(/^from ([\w.]+) import ([\w., ]+)$/gm, (_, module: string, names: string) => {
+    const plain = names.split(",").map((name) => name.trim().replace(`${module}.`, "").split(".")[0])
+    return `from ${module} import ${[...new Set(plain)].join(", ")}`
+  })
+
 const looksLikeSteps = (block: string, { wanted }: Setting): boolean =>
   /^@(?:\w+\.)?(?:given|when|then|step|fixture)\b/m.test(block) ||
   [...wanted].some((name) => block.includes(`def ${name}(`)) ||
@@ -99,7 +106,9 @@ const MAX_REPLY_CHARACTERS = 100_000
 export const replyCode = (reply: string, setting: Setting): Either.Either<StepCode, string> => {
   if (reply.length > MAX_REPLY_CHARACTERS) return Either.left("it is far too long")
   const { python } = setting
-  const blocks = pythonBlocks(reply).filter((block) => looksLikeSteps(block, setting))
+  const blocks = pythonBlocks(reply)
+    .filter((block) => looksLikeSteps(block, setting))
+    .map(withPlainImports)
   for (const block of blocks) {
     const error = python.syntaxError(block)
     if (error !== undefined)

@@ -188,6 +188,11 @@ it("names the class to use, and says first that a reply imitates the module", as
   expect(prompts[1]).toContain("no step calls it")
 })
 
+it("mends an import of dotted names", async () => {
+  const reply = bodies(MAKE, ADD, SHOWS).replace("def ", "from solution import solution.Counter, Counter.add\ndef ")
+  expect((await bdd(COUNTER, { replies: [reply] })).tests).toContain("from solution import Counter\n")
+})
+
 it("warns when the model had to guess a name", async () => {
   const { warnings } = await bdd(COUNTER.replace(/.*Counter.*\n/, ""), { replies: [file()] })
   expect(warnings).toEqual([{ code: "interface_guessed", message: expect.stringContaining('"Counter" or "value"') }])
