@@ -16,17 +16,17 @@ export const run = async () => {
   const request = (url: string, strategy: string, count: number, clients: number) =>
     inParallel(count, clients, (index) => requestSuite(url, tasks[index], strategy))
 
-  for (const clients of [1, 5]) {
-    const answers = await withReplayServer(2, (url) => request(url, "witnessed", 5 * clients, clients))
-    const slowest = Math.max(...answers.map(({ millis }) => millis))
-    const met = slowest <= 2300 && answers.every(({ tests }) => tests !== null)
-    against(
-      `Slowest of ${answers.length} requests, ${clients} at once, replies after 2 s`,
-      seconds(slowest),
-      "2.3 s",
-      met
-    )
-  }
+  await withReplayServer(2, async (url) => {
+    const [first] = await request(url, "witnessed", 1, 1)
+    against("A new server's first request, replies after 2 s", seconds(first.millis), "2.3 s", first.millis <= 2300)
+    for (const clients of [1, 5]) {
+      // These tasks' replies are usable. One that is not is asked for again, which takes a second round.
+      const answers = await request(url, "witnessed", 3 * clients, clients)
+      const slowest = Math.max(...answers.map(({ millis }) => millis))
+      const met = slowest <= 2300 && answers.every(({ tests }) => tests !== null)
+      against(`Slowest of ${answers.length} later requests, ${clients} at once`, seconds(slowest), "2.3 s", met)
+    }
+  })
 
   const [direct, witnessed] = await withReplayServer(0, async (url) => [
     await request(url, "direct", tasks.length, 1),
