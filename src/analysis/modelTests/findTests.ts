@@ -2,11 +2,8 @@
 import * as Either from "effect/Either"
 import { excerpt } from "../python/strings.ts"
 import type { PythonTools } from "../python/syntax.ts"
-import { pythonBlocks } from "../reply/codeBlocks.ts"
+import { MAX_REPLY_CHARACTERS, pythonBlocks } from "../reply/codeBlocks.ts"
 import type { Spec } from "../spec/Spec.ts"
-
-/** Far more than a reply within the token limit can hold. */
-const MAX_REPLY_CHARACTERS = 100_000
 
 /** A reply that is Python from start to end is taken whole, whatever its strings contain. */
 export const blocksOf = (python: PythonTools, reply: string): Array<string> => {

@@ -76,18 +76,6 @@ export function* logicalLines(text: string, from = 0): Generator<Span> {
   if (start < text.length) yield { start, end: text.length }
 }
 
-/** `text` cut at the commas outside brackets and strings. */
-export const splitAtCommas = (text: string): Array<string> => {
-  const pieces: Array<string> = []
-  let start = 0
-  for (const token of tokens(text)) {
-    if (token.kind !== "comma" || token.depth > 0) continue
-    pieces.push(text.slice(start, token.start))
-    start = token.end
-  }
-  return [...pieces, text.slice(start)]
-}
-
 export const lineStarts = (text: string): Array<number> => {
   const starts = [0]
   for (let at = text.indexOf("\n"); at !== -1; at = text.indexOf("\n", at + 1)) starts.push(at + 1)

@@ -16,7 +16,7 @@ import {
   walk
 } from "../../python/syntax.ts"
 import type { Edit, Node, PythonTools } from "../../python/syntax.ts"
-import { pythonBlocks } from "../../reply/codeBlocks.ts"
+import { MAX_REPLY_CHARACTERS, pythonBlocks } from "../../reply/codeBlocks.ts"
 import type { Names } from "../read/names.ts"
 import { fixtureName, stepDecorators } from "../prove/definitions.ts"
 import { BDD_NAMES } from "../bind/stepFile.ts"
@@ -98,9 +98,6 @@ const isKept = (statement: Node, setting: Setting, shadows: (name: string) => bo
     decoratorsOf(definition).some((text) => text.startsWith("scenario("))
   return (!isTest || isStateClass(definition)) && !shadows(nameOf(definition))
 }
-
-/** Far more than a reply within the token limit can hold. */
-const MAX_REPLY_CHARACTERS = 100_000
 
 /** The left side is a clause that says why the reply has nothing to use. */
 export const replyCode = (reply: string, setting: Setting): Either.Either<StepCode, string> => {
