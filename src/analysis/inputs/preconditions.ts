@@ -24,6 +24,8 @@ const narrowed = (a: Range, b: Partial<Range>): Range => ({
 
 /** `1 <= n <= 100`, where `subject` is a pattern for the part in the middle. A one-sided `n > 0` is usually a case, not a limit. */
 const inequality = (text: string, subject: string): Partial<Range> => {
+  // Compiling the patterns costs more than all the rest of reading the limits.
+  if (!/[<≤≥]|[^>]> ?=? ?-?\d/.test(text)) return {}
   const [, least, low, high, most] =
     new RegExp(String.raw`(-?\d+) ?(<=|≤|<) ?(?:${subject}) ?(<=|≤|<) ?(-?\d+(?![\d^*e]))?`).exec(text) ?? []
   const [, floor, above] =

@@ -1,6 +1,7 @@
 // Which target a test really checks: an assertion counts only if the target's result can reach it.
 import { equalitySides, fingerprint } from "../python/literals.ts"
 import { argumentsOf, boundNames, calleeOf, intersects, namesIn, variablesIn } from "../python/names.ts"
+import { tablesOf } from "../python/parametrize.ts"
 import { BUILTINS, words } from "../python/stdlib.ts"
 import {
   bodyOf,
@@ -154,9 +155,7 @@ export const fixturesOf = (definition: Node, owner?: Node): Array<string> => {
   const isKnown = ({ text }: Node): boolean =>
     /^((pytest\.)?(fixture|mark)|([\w.]+\.)?patch|staticmethod|classmethod)\b/.test(text)
   if (!decorators.every(isKnown)) return []
-  const filled = decorators
-    .filter((call) => calleeOf(call).endsWith("parametrize"))
-    .flatMap((call) => argumentsOf(call)[0]?.text.match(/[\p{XID_Continue}]+/gu) ?? [])
+  const filled = [definition, owner].flatMap(tablesOf).flatMap(({ names }) => names)
   const patches = decorators.filter(
     (call) => /(^|\.)patch(\.object)?$/.test(calleeOf(call)) && !/\bnew=/.test(call.text)
   )
@@ -185,14 +184,14 @@ export const missingFixture = (statement: Node, own: ReadonlySet<string>): strin
 
 /** pytest refuses a whole file over one row of a table that does not fit its names. */
 export const hasMisfitRow = (statement: Node): boolean =>
-  findAll(statement, "decorator")
-    .flatMap(parts)
-    .some((call) => {
-      const [header, table] = calleeOf(call).endsWith("parametrize") ? argumentsOf(call) : []
-      const width = header?.text.match(/\p{XID_Continue}+/gu)?.length ?? 0
-      const rows = width > 1 && table?.type === "list" ? parts(table) : []
-      return rows.some(
+  findAll(statement, "function_definition", "class_definition")
+    .flatMap(tablesOf)
+    .filter(({ names, rows }) => names.length > 1 && rows?.type === "list")
+    .some(({ names, rows }) =>
+      parts(rows).some(
         (row) =>
-          /^(tuple|list)$/.test(row.type) && findAll(row, "list_splat").length === 0 && parts(row).length !== width
+          /^(tuple|list)$/.test(row.type) &&
+          findAll(row, "list_splat").length === 0 &&
+          parts(row).length !== names.length
       )
-    })
+    )

@@ -9,7 +9,8 @@ import type { Spec } from "../spec/Spec.ts"
 export const blocksOf = (python: PythonTools, reply: string): Array<string> => {
   if (reply.length > MAX_REPLY_CHARACTERS) return []
   const whole = `${reply.replace(/^\uFEFF/, "").replace(/\r\n?/g, "\n")}\n`
-  const mayBeCode = !/^\s*(```|[{[])/.test(whole) && /^\f?(async +)?(def|class)\s/m.test(whole)
+  // A fence can be Python only inside a string or a comment.
+  const mayBeCode = !/^(\s*[{[]|[^"'#`]*`)/.test(whole) && /^\f?(async +)?(def|class)\s/m.test(whole)
   return mayBeCode && python.syntaxError(whole) === undefined ? [whole] : pythonBlocks(reply)
 }
 

@@ -1,5 +1,6 @@
 // Which top-level statements are sure to do nothing, and raise nothing, while pytest imports and collects the file.
 import { argumentsOf, calleeOf } from "../python/names.ts"
+import { type Table, tablesOf } from "../python/parametrize.ts"
 import { words } from "../python/stdlib.ts"
 import {
   bodyOf,
@@ -51,10 +52,12 @@ export const constantOf = (statement: Node | undefined): Node | undefined => {
 }
 
 /** pytest refuses the whole file over one table whose rows do not fit its names. */
-const isSoundTable = (call: Node, test: Node, constants: ReadonlyMap<string, Node | undefined>): boolean => {
-  const [header, given, ...options] = argumentsOf(call)
-  const table = given?.type === "identifier" ? constants.get(given.text) : given
-  const names: ReadonlyArray<string> = header?.text.match(/\p{XID_Continue}+/gu) ?? []
+const isSoundTable = (
+  { header, names, rows, options }: Table,
+  test: Node,
+  constants: ReadonlyMap<string, Node | undefined>
+): boolean => {
+  const table = rows?.type === "identifier" ? constants.get(rows.text) : rows
   const parameters = parametersOf(test)
     .filter(({ hasDefault }) => !hasDefault)
     .map(({ name }) => name)
@@ -113,8 +116,8 @@ export const isInert = (statement: Node, constants: ReadonlyMap<string, Node | u
     )
     return bases && decorators.length === 0 && members.every((member) => isInert(member, constants))
   }
-  const tables = decorators.filter((call) => calleeOf(call) === "pytest.mark.parametrize")
-  const filled = tables.flatMap((call) => argumentsOf(call)[0]?.text.match(/\p{XID_Continue}+/gu) ?? [])
+  const tables = tablesOf(definition).filter(({ call }) => calleeOf(call) === "pytest.mark.parametrize")
+  const filled = tables.flatMap(({ names }) => names)
   const signature = parts(field(definition, "parameters")).flatMap((parameter) => field(parameter, "value") ?? [])
   return (
     !/^(pytest_|set_?up|tear_?down)/i.test(nameOf(definition)) &&
@@ -125,10 +128,10 @@ export const isInert = (statement: Node, constants: ReadonlyMap<string, Node | u
     findAll(definition, "global_statement").length === 0 &&
     signature.every(isConstant) &&
     new Set(filled).size === filled.length &&
-    decorators.every((call) =>
-      tables.includes(call)
-        ? isSoundTable(call, definition, constants)
-        : /^pytest\.fixture(\(\))?$/.test(call.text) || isPlainPatch(call)
+    tables.every((table) => isSoundTable(table, definition, constants)) &&
+    decorators.every(
+      (call) =>
+        tables.some((table) => table.call === call) || /^pytest\.fixture(\(\))?$/.test(call.text) || isPlainPatch(call)
     )
   )
 }

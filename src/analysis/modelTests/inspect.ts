@@ -21,7 +21,7 @@ import { isClass } from "../spec/targets.ts"
 import { type Piece, resolve, SUBJECT, subjectNames } from "../suite/resolve.ts"
 import { stemOf } from "../suite/testFunctions.ts"
 import { assertingHelpers, checkedBy, hasMisfitRow, isFixture, missingFixture, reachOf, testsIn } from "./checks.ts"
-import { type Mended, statementsOf } from "./mend.ts"
+import { type Mended, rootOf, statementsOf } from "./mend.ts"
 
 export interface Statement extends Piece {
   readonly node: Node
@@ -34,10 +34,13 @@ export interface Statement extends Piece {
   readonly fault: string | undefined
 }
 
+/** `node` is the piece's statement, where it has been parsed already. */
+type ParsedPiece = Piece & { readonly node?: Node | undefined }
+
 const OUTSIDE = "tests must not reach for processes, the network, the file system or eval, so use tmp_path or a mock"
 
 /** The tree of `lines` followed by `pieces`. Parsing is most of a request's time, so it uses the pieces' own nodes. */
-const treeOf = (python: PythonTools, lines: ReadonlyArray<string>, pieces: ReadonlyArray<Piece & { node?: Node }>) => {
+const treeOf = (python: PythonTools, lines: ReadonlyArray<string>, pieces: ReadonlyArray<ParsedPiece>) => {
   const heads = python.parse([...lines, ""].join("\n")).root.children
   const nodes = pieces.flatMap(({ node }) => (node?.parent?.type === "module" ? node : []))
   const joined = joinNodes([...heads, ...nodes])
@@ -46,7 +49,11 @@ const treeOf = (python: PythonTools, lines: ReadonlyArray<string>, pieces: Reado
 }
 
 /** The first danger in each piece, looked for with the imports that the file will have. */
-export const dangersIn = (python: PythonTools, spec: Spec, pieces: ReadonlyArray<Piece>): Array<string | undefined> => {
+export const dangersIn = (
+  python: PythonTools,
+  spec: Spec,
+  pieces: ReadonlyArray<ParsedPiece>
+): Array<string | undefined> => {
   const imports = pieces.flatMap((piece) => piece.imports).filter(({ module }) => module !== SUBJECT)
   const lines = [...new Set(imports.map(importStatement))]
   const root = treeOf(python, lines, pieces)
@@ -73,8 +80,9 @@ const namesRealFile = (statement: Node, usesFiles: ReadonlySet<string>): boolean
       usesFiles.has(calleeOf(call)) && /^["'][\w./~-]*\w\.[a-z]{2,4}["']$/.test(argumentsOf(call)[0]?.text ?? "")
   )
 
-export const inspect = (python: PythonTools, spec: Spec, { code, imports, untouched }: Mended): Array<Statement> => {
-  const parsed = statementsOf(untouched === undefined ? python.parse(code).root : joinNodes(untouched))
+export const inspect = (python: PythonTools, spec: Spec, mended: Mended): Array<Statement> => {
+  const { code, imports } = mended
+  const parsed = statementsOf(rootOf(python, mended))
   const nodes = parsed.map(({ node }) => node)
   const targets = new Set(spec.targets.map(({ name }) => name))
   const reach = reachOf(nodes, targets)

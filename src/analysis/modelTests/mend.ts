@@ -1,5 +1,6 @@
 // Mechanical repairs that leave what each test asserts as it was.
 import { boundName, type Import, importsOf, isStdlib, packageOf } from "../python/imports.ts"
+import { joinNodes } from "../python/joinNodes.ts"
 import { argumentsOf, boundNames, calleeOf, intersects, isImport, namesIn, variablesIn } from "../python/names.ts"
 import { indentCode } from "../python/scan.ts"
 import {
@@ -31,6 +32,9 @@ export interface Mended {
   /** The statements of `code`, when none of them had to change, which spares parsing it again. */
   readonly untouched?: ReadonlyArray<Node> | undefined
 }
+
+export const rootOf = (python: PythonTools, { code, untouched }: Mended): Node =>
+  untouched === undefined ? python.parse(code).root : joinNodes(untouched)
 
 interface Origins {
   readonly kept: Array<Import>

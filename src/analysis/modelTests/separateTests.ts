@@ -12,7 +12,7 @@ import { flattenClasses } from "./flatten.ts"
 import { domainFilter, withoutInventedMessages } from "./inDomain.ts"
 import { constantOf, isInert, withoutAnnotations } from "./inert.ts"
 import { inspect, type Statement } from "./inspect.ts"
-import type { Mended } from "./mend.ts"
+import { type Mended, rootOf } from "./mend.ts"
 import { noTestChecks } from "./wholeFile.ts"
 
 export interface ModelTest {
@@ -61,6 +61,16 @@ const withSafeImports = (python: PythonTools, spec: Spec, statement: Statement):
   }
 }
 
+/** Functions with no annotations, invented messages or exact floats; undefined if that is not valid Python. */
+const asPlainTests = (python: PythonTools, target: Target, mended: Mended): Mended | undefined => {
+  const root = rootOf(python, mended)
+  const flat = /^class /m.test(mended.code) ? python.parse(flattenClasses(root)).root : root
+  const edits = [...withoutAnnotations(flat), ...withoutInventedMessages(target, flat), ...approximateAssertions(flat)]
+  if (flat === root && edits.length === 0 && mended.untouched !== undefined) return mended
+  const code = `${rewritten(flat, edits)}\n`
+  return python.syntaxError(code) === undefined ? { code, imports: mended.imports } : undefined
+}
+
 /** The left is a clause that says why none of the tests can be used. */
 export const separateTests = (
   python: PythonTools,
@@ -69,18 +79,10 @@ export const separateTests = (
   examples: ReadonlyArray<ExampleTest>,
   mended: Mended
 ): Either.Either<ModelTests, string> => {
-  const flat = python.parse(
-    /^class /m.test(mended.code) ? flattenClasses(python.parse(mended.code).root) : mended.code
-  ).root
-  const code = rewritten(flat, [
-    ...withoutAnnotations(flat),
-    ...withoutInventedMessages(target, flat),
-    ...approximateAssertions(flat)
-  ])
-  const problem = python.syntaxError(`${code}\n`)
-  if (problem !== undefined) return Either.left("its tests are not plain functions")
+  const plain = asPlainTests(python, target, mended)
+  if (plain === undefined) return Either.left("its tests are not plain functions")
 
-  const inspected = inspect(python, spec, { code: `${code}\n`, imports: mended.imports })
+  const inspected = inspect(python, spec, plain)
   const constants = new Map<string, Node | undefined>()
   const statements = inspected.map((statement) => {
     const inert = isInert(statement.node, constants)

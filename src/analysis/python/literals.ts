@@ -1,4 +1,5 @@
 import { argumentsOf, calleeOf, enclosing, variablesIn } from "./names.ts"
+import { tablesOf } from "./parametrize.ts"
 import { words } from "./stdlib.ts"
 import {
   type Edit,
@@ -130,18 +131,14 @@ const comparedValue = (variable: Node): Node | undefined => {
 
 /** Whether a `parametrize` table fills the variable with numbers, of which some are floats. */
 const takesFloats = (variable: Node): boolean =>
-  parts(enclosing(variable, "decorated_definition"))
-    .flatMap(parts)
-    .some((call) => {
-      const [header, table] = calleeOf(call).endsWith("parametrize") ? argumentsOf(call) : []
-      const names: ReadonlyArray<string> = header?.text.match(/\w+/g) ?? []
-      const column = parts(table).map((row) => (names.length === 1 ? row : parts(row)[names.indexOf(variable.text)]))
-      return (
-        names.includes(variable.text) &&
-        column.every((cell) => cell && kindOf(cell) === "number") &&
-        column.some((cell) => cell && isInexact(cell))
-      )
-    })
+  tablesOf(field(enclosing(variable, "decorated_definition"), "definition")).some(({ names, rows }) => {
+    const column = parts(rows).map((row) => (names.length === 1 ? row : parts(row)[names.indexOf(variable.text)]))
+    return (
+      names.includes(variable.text) &&
+      column.every((cell) => cell && kindOf(cell) === "number") &&
+      column.some((cell) => cell && isInexact(cell))
+    )
+  })
 
 /** Edits that make each `assert x == expected` under `root` compare floats approximately. */
 export const approximateAssertions = (root: Node): Array<Edit> => {

@@ -5,7 +5,7 @@ import { withoutAnnotations } from "../modelTests/inert.ts"
 import { dangersIn } from "../modelTests/inspect.ts"
 import { boundName, type Import, importsOf, isStdlib, packageOf } from "../python/imports.ts"
 import { boundNames, calleeOf, intersects, isImport, namesIn } from "../python/names.ts"
-import { indentCode } from "../python/scan.ts"
+import { dedent, indentCode } from "../python/scan.ts"
 import { BUILTINS } from "../python/stdlib.ts"
 import {
   bodyOf,
@@ -114,23 +114,27 @@ const neededStatements = (spec: Spec, target: Target, root: Node, wanted: Iterab
 
 const MAX_HELPER_BLOCKS = 4
 
+/** Trimming an indented block takes the margin from its first line alone. This takes it from the others. */
+const realigned = (block: string): string => block.replace(/\n[^]*/, dedent)
+
 const implementationIn = (python: PythonTools, target: Target, reply: string): Node | undefined => {
   const implementsTarget = (block: string): boolean => definesAny(block, new Set([target.name]))
-  const blocks = blocksOf(python, reply).filter((block) => /^(async +)?(def|class) /m.test(block))
   const isValid = (code: string): boolean => python.syntaxError(code) === undefined
+  const blocks = blocksOf(python, reply)
+    .flatMap((block) => [...new Set([block, realigned(block)])])
+    .filter((block) => /^(async +)?(def|class) /m.test(block))
   const helpers = blocks
     .filter((block) => !implementsTarget(block) && !/^def test/m.test(block) && isValid(block))
     .slice(0, MAX_HELPER_BLOCKS)
-  return blocks
-    .filter(implementsTarget)
-    .flatMap((block) => [[...helpers, block].join("\n"), block].find(isValid) ?? [])
-    .map((code) => python.parse(code).root)
-    .find((root) => {
-      const definition = parts(root)
-        .flatMap((node) => definitionOf(node) ?? [])
-        .findLast((one) => nameOf(one) === target.name)
-      return definition?.type === target.definition.type && !kindsOf([definition]).isStub(definition)
-    })
+  for (const block of blocks.filter(implementsTarget)) {
+    const code = [...new Set([[...helpers, block].join("\n"), block])].find(isValid)
+    const root = code === undefined ? undefined : python.parse(code).root
+    const definition = parts(root)
+      .flatMap((node) => definitionOf(node) ?? [])
+      .findLast((one) => nameOf(one) === target.name)
+    if (definition?.type === target.definition.type && !kindsOf([definition]).isStub(definition)) return root
+  }
+  return undefined
 }
 
 /**
@@ -151,6 +155,7 @@ export const readWitness = (
   const code = tidied(python.parse(`${sources.map(({ text }) => text).join("\n\n")}\n`).root).trim()
   const wrapped = `def witness():\n${indentCode(code)}`
   if (python.syntaxError(`${wrapped}\n`) !== undefined) return Either.left("it cannot be placed inside a function")
+  const tree = python.parse(`${wrapped}\n`).root
 
   const isOwnPackage = (item: Import): boolean =>
     item.module.startsWith(".") || ["solution", "correct", "buggy", packageOf(module)].includes(packageOf(item.module))
@@ -166,7 +171,7 @@ export const readWitness = (
     const isBuiltin = item.module === SUBJECT && BUILTINS.has(boundName(item))
     return defines.has(boundName(item)) ? [] : isBuiltin ? { module: "builtins", name: item.name } : item
   })
-  const nodes = walk(python.parse(wrapped).root)
+  const nodes = walk(tree)
 
   const borrowed = [...subjectNames([{ code, imports }])].find(
     (name) => name === target.name || !spec.sharedClasses.has(name)
@@ -176,7 +181,7 @@ export const readWitness = (
     return Either.left("it imports the module under test")
   if (resolved?.unknown[0] !== undefined) return Either.left(`it uses "${resolved.unknown[0]}", which nothing defines`)
   const [danger] = dangersIn(python, spec, [
-    { code: wrapped, imports: imports.filter((item) => item.module !== "builtins") }
+    { code: wrapped, node: tree.children[0], imports: imports.filter((item) => item.module !== "builtins") }
   ])
   if (danger !== undefined) return Either.left(`it ${danger}`)
   const packages = [...nodes.flatMap(importsOf), ...imports].map((item) => packageOf(item.module))

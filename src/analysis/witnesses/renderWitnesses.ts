@@ -17,15 +17,16 @@ const EXPLANATION = `# Witnesses
 # only if at least two count and all that count agree with it; otherwise it is
 # skipped, which points to a place where the spec can be read in more than one way.`
 
+/** The code that runs witnesses, which is the same in every file. */
+export const PANEL = panelSource.replaceAll("\r\n", "\n").trimEnd()
+
 /** The explanation and the code that runs witnesses. `imported` are the names taken from the module under test. */
 export const panelSupport = (imported: ReadonlySet<string>): Piece => {
   // The module may have its own `all` or `next`.
-  const hidden = [...imported].filter(
-    (name) => BUILTINS.has(name) && new RegExp(`(?<![\\w.])${name}\\b`).test(panelSource)
-  )
+  const hidden = [...imported].filter((name) => BUILTINS.has(name) && new RegExp(`(?<![\\w.])${name}\\b`).test(PANEL))
   const restored = hidden.length === 0 ? "" : `    from builtins import ${hidden.join(", ")}\n`
-  const source = panelSource.replaceAll("\r\n", "\n").replace("    import contextlib\n", (line) => restored + line)
-  return { code: `${EXPLANATION}\n\n\n${source.trimEnd()}`, imports: [] }
+  const source = PANEL.replace("    import contextlib\n", (line) => restored + line)
+  return { code: `${EXPLANATION}\n\n\n${source}`, imports: [] }
 }
 
 /** A function that builds the witness anew, and returns the names that stand in for the module's. */

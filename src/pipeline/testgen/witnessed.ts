@@ -6,6 +6,7 @@ import type { Spec, Target } from "../../analysis/spec/Spec.ts"
 import type { ExampleTest } from "../../analysis/suite/exampleTests.ts"
 import { subjectNames } from "../../analysis/suite/resolve.ts"
 import { readWitness } from "../../analysis/witnesses/readWitness.ts"
+import { PANEL } from "../../analysis/witnesses/renderWitnesses.ts"
 import { MIN_WITNESSES, witnessedFile } from "../../analysis/witnesses/witnessedFile.ts"
 import type { Evidence } from "../../analysis/witnesses/witnessedSection.ts"
 import { InvalidOutput, type ModelError } from "../../domain/errors.ts"
@@ -71,7 +72,9 @@ const gather = Effect.fn("testgen.gather")(function* (
   examples: ReadonlyArray<ExampleTest>
 ) {
   const prompts = yield* witnessedPrompts(job, spec, target)
-  const askForTests = askUntilUsable(prompts.tests, (reply) =>
+  // A second round doubles the wait, so it is spent only on a target that would otherwise have nothing of its own.
+  const ask = examples.length === 0 ? askUntilUsable : askOnce
+  const askForTests = ask(prompts.tests, (reply) =>
     Effect.flatMap(extractCode(job, spec, reply), (code) =>
       validate((python) => separateTests(python, spec, target, examples, code))
     )
@@ -121,7 +124,8 @@ export const witnessed = Effect.fn("testgen.witnessed")(function* (job: Job, spe
       failure ??
       new InvalidOutput({ message: "The spec has no examples, and the model wrote no test that could be used." })
     )
-  const problem = python.syntaxError(file.tests)
+  // The panel is most of the file, and is not the model's.
+  const problem = python.syntaxError(file.tests.replace(PANEL, ""))
   if (problem !== undefined)
     return yield* new InvalidOutput({
       message: `The model's code could not be put into one valid file: ${problem.message}.`

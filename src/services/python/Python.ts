@@ -26,7 +26,7 @@ const asFinding = (source: string, refusal: Refusal | undefined): Finding | unde
   }
 
 export const loadPython = async (): Promise<PythonTools> => {
-  // V8's optimising compiler would take the process from about 110 MB to 480 MB on Ruff's module.
+  // V8's optimising compiler would add about 370 MB on Ruff's module, and 30 MB on tree-sitter's for little gain.
   // Node 24 does not derive the last two flags from the first once it is running.
   setFlagsFromString("--liftoff-only --no-wasm-tier-up --no-wasm-dynamic-tiering")
   const parseAnew = await loadTreeSitter()

@@ -327,8 +327,22 @@ describe("with little to go on", () => {
   it("does not serve a test without the autouse fixture that it needs", async () => {
     const tests = `@pytest.fixture(autouse=True)\ndef here():\n    pass\n\n${asTests(RIGHT)}`
     const file = await witnessed(SPEC, { middle: { tests, witnesses: thrice(HIGH) } })
-    expect(file.warnings).toEqual(["no_model_tests"])
-    expect(file.calls.map(({ prompt }) => prompt).join()).toContain("with no parametrize, autouse or set-up hooks")
+    expect([file.warnings, file.calls.length]).toEqual([["no_model_tests"], 4])
+  })
+
+  it("asks again for the tests of a target that has no examples", async () => {
+    const tests = `@pytest.fixture(autouse=True)\ndef here():\n    pass\n\n${asTests(RIGHT)}`
+    const { calls } = await witnessed(BARE, { middle: { tests, witnesses: thrice(HIGH) } })
+    expect(calls).toHaveLength(5)
+    expect(calls.map(({ prompt }) => prompt).join()).toContain("with no parametrize, autouse or set-up hooks")
+  })
+
+  it.each([
+    "def middle(items):\n      return sorted(items)[len(items) // 2]\n\n  print(middle([1]))",
+    "import statistics\n\n  def middle(items):\n      return statistics.median_high(items)"
+  ])("takes a witness whose first line alone has lost its margin (%#)", async (witness) => {
+    const file = await witnessed(SPEC, { middle: { tests: asTests(RIGHT), witnesses: thrice(witness) } })
+    expect(file.tests).toContain("_middle_witness_3")
   })
 
   it("takes a witness whose helper is in a block of its own", async () => {
