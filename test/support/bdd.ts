@@ -4,14 +4,11 @@ import * as LogLevel from "effect/LogLevel"
 import * as Logger from "effect/Logger"
 import { generateBdd } from "../../src/pipeline/testgen/bdd/generateBdd.ts"
 import { Model } from "../../src/services/model/Model.ts"
-import { Python, loadPython } from "../../src/services/python/Python.ts"
+import { Python } from "../../src/services/python/Python.ts"
+import { python } from "./generator.ts"
 import { PYTEST } from "./python.ts"
 
-export const python = await loadPython()
-
 export const RELEASES = { "8.1": PYTEST, "9.0": ["pytest==9.2.0", "pytest-bdd==9.0.1"] }
-
-export const fenced = (code: string) => `Here you are:\n\n\`\`\`python\n${code}\n\`\`\`\n`
 
 /** Runs the BDD track with a scripted model, whose last reply repeats. */
 export const tryBdd = async (original: string, { replies = [] as Array<string>, ...options } = {}) => {

@@ -41,18 +41,31 @@ const unusable = ({ message }: InvalidOutput): InvalidOutput =>
 export const askOnce = <A, R>(request: ChatRequest, read: Reader<A, R>) =>
   Effect.flatMap(attempt(request, read), ({ outcome }) => Either.mapLeft(outcome, unusable))
 
-/** An unusable reply is asked for once more, with the reason. */
-export const askUntilUsable = <A, R>(request: ChatRequest, read: Reader<A, R>) =>
+/** What the model is shown of its unusable reply, what it is asked next, and how that answer is read. */
+export interface SecondTry<A, R> {
+  readonly shown: string
+  readonly ask: string
+  readonly read: Reader<A, R>
+}
+
+/** An unusable reply is asked for once more, with the reason: in full, unless `narrow` knows a smaller question. */
+export const askUntilUsable = <A, R>(
+  request: ChatRequest,
+  read: Reader<A, R>,
+  narrow?: (reply: string, reason: string) => SecondTry<A, R> | undefined
+) =>
   Effect.flatMap(attempt(request, read), ({ completion, outcome }) => {
     if (Either.isRight(outcome)) return Effect.succeed(outcome.right)
     // A reply that ran to the limit would fill a small model's context, and some providers refuse an empty message.
     const shown = completion.finishReason === "length" ? completion.text.slice(0, 1000) : completion.text
+    const reason = outcome.left.message
+    const second = narrow?.(shown, reason) ?? { shown, ask: fill(againPrompt, { reason }), read }
     const messages: ChatRequest["messages"] = [
       ...request.messages,
-      { role: "assistant", content: shown.trim() || "(no reply)" },
-      { role: "user", content: fill(againPrompt, { reason: outcome.left.message }) }
+      { role: "assistant", content: second.shown.trim() || "(no reply)" },
+      { role: "user", content: second.ask }
     ]
-    return askOnce({ ...request, messages }, read)
+    return askOnce({ ...request, messages }, second.read)
   })
 
 /** Stops waiting for the model a little before the request's deadline, leaving time to answer with what there is. */

@@ -13,8 +13,14 @@ export interface Slot {
 
 // Each placeholder stands in the text as one private character, so that a cell's own quotes and digits are not read.
 const MARK = "\ue000"
+const ITEM = String.raw`[^[\]{}"']|"[^"]{0,200}"|'[^']{0,200}'`
+/** A list or a dictionary that may nest `depth` times more. */
+const collection = (depth: number): string =>
+  String.raw`[[{](?:${ITEM}${depth === 0 ? "" : `|${collection(depth - 1)}`}){0,500}[\]}]`
+const OPENS_COLLECTION = String.raw`[[{][-\d"'[\]{}${MARK}]`
 const TOKEN = new RegExp(
   [
+    String.raw`(?<![\p{L}\p{N}_])(?=${OPENS_COLLECTION})${collection(2)}`,
     // `\"` stays inside its text, unless the quotes then do not close, as with a path that ends in a backslash.
     String.raw`"((?:[^"\\]|\\.){0,1000}(?="(?:$|[\s,.:;)]))|[^"]*)"`,
     String.raw`(?<![\p{L}\p{N}])'([^']*)'(?![\p{L}\p{N}])`,
@@ -28,6 +34,11 @@ const TOKEN = new RegExp(
 /** Codes such as 007, dates and times stay text. So does a number with more digits than a float holds. */
 const isNumber = (text: string): boolean =>
   /^-?(?:0|[1-9]\d*)$/.test(text) || (/^-?(?:0|[1-9]\d*)\.\d+$/.test(text) && text.length < 17)
+
+const COLLECTION = new RegExp(`^(?=${OPENS_COLLECTION})${collection(2)}$`, "u")
+
+/** Whether a value is written like `[1, 2]` or `{"a": 1}`. */
+export const isCollection = (value: string): boolean => COLLECTION.test(value)
 
 /** A step as its fixed texts and the values between them. */
 export const slotsOf = ({ pieces, text }: Step): ReadonlyArray<string | Slot> => {

@@ -1,5 +1,6 @@
 // Puts the bodies in a model's reply under the decorators and signatures that were derived from the feature.
 import * as Either from "effect/Either"
+import { importStatement } from "../../python/imports.ts"
 import { boundNames, calleeOf, intersects, namesIn, variablesIn } from "../../python/names.ts"
 import {
   bodyOf,
@@ -96,6 +97,13 @@ export const hasOwnDecorators = (reply: StepCode, setting: Setting): boolean =>
 export const hasBodies = (reply: StepCode, setting: Setting): boolean => {
   const names = new Set(functionsOf(rootOf(reply, setting)).map(nameOf))
   return [...setting.wanted].every((name) => names.has(name)) && !sourceOf(reply).includes("target_fixture")
+}
+
+/** The reply as a model may see it again, less the function called `name`. */
+export const withoutFunction = (reply: StepCode, name: string, setting: Setting): string => {
+  const imports = [...reply.imports, ...reply.subject].map(importStatement)
+  const others = parts(rootOf(reply, setting)).filter((statement) => nameOf(definitionOf(statement)) !== name)
+  return [imports.join("\n"), ...others.map(({ text }) => text)].join("\n\n").trim()
 }
 
 /** A reply that holds the bodies which were asked for. `hints` are the prompt's comments, which models copy. */

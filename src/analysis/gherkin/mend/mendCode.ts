@@ -28,6 +28,7 @@ import {
 } from "../prove/definitions.ts"
 import type { Feature } from "../read/feature.ts"
 import { freshGlobals } from "./freshGlobals.ts"
+import { impliedObject } from "./impliedObject.ts"
 import { mendNumbers } from "./mendNumbers.ts"
 import { mendPatterns } from "./mendPatterns.ts"
 import type { Setting } from "./replyCode.ts"
@@ -165,7 +166,8 @@ export const withContext = (code: StepCode, setting: Setting): StepCode => {
   // Code that asks `hasattr` or `in` whether a member is set would be misled by a None.
   const asks = /\b(?:hasattr|getattr)\(context\b|\bin context\b(?![.[])/.test(root.text)
   const others = parts(root).filter((statement) => !boundNames(statement).has("context"))
-  return { ...code, blocks: [contextFixture(asks ? [] : unsetMembers(root), form), ...others.map(({ text }) => text)] }
+  const fixture = contextFixture(asks ? [] : unsetMembers(root), form, impliedObject(root, setting.names))
+  return { ...code, blocks: [fixture, ...others.map(({ text }) => text)] }
 }
 
 const withFreshGlobals = (code: StepCode, setting: Setting): StepCode => ({

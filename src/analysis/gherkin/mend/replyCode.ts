@@ -99,8 +99,8 @@ const isKept = (statement: Node, setting: Setting, shadows: (name: string) => bo
   return (!isTest || isStateClass(definition)) && !shadows(nameOf(definition))
 }
 
-/** The left side is a clause that says why the reply has nothing to use. */
-export const replyCode = (reply: string, setting: Setting): Either.Either<StepCode, string> => {
+/** `earlier` is code that the reply adds to. The left side is a clause that says why the reply has nothing to use. */
+export const replyCode = (reply: string, setting: Setting, earlier = ""): Either.Either<StepCode, string> => {
   if (reply.length > MAX_REPLY_CHARACTERS) return Either.left("it is far too long")
   const { python } = setting
   const blocks = pythonBlocks(reply)
@@ -111,7 +111,7 @@ export const replyCode = (reply: string, setting: Setting): Either.Either<StepCo
     if (error !== undefined)
       return Either.left(`its code is not valid Python 3.11: ${error.message} (line ${error.line})`)
   }
-  const roots = blocks.map((block) => python.parse(block).root)
+  const roots = [earlier, ...blocks].map((block) => python.parse(block).root)
   const statements = roots.flatMap(parts)
   if (
     !statements.some((statement) => [definitionOf(statement)].some((node) => node && isStepOrFixture(node, setting)))
@@ -146,6 +146,14 @@ export const replyCode = (reply: string, setting: Setting): Either.Either<StepCo
       ...walk(statement)
         .filter((node) => hoisted.includes(node))
         .map((node) => replacing(node, "pass")),
+      // Small models import `pay`, and then call `pay.pay` as if they had imported its module.
+      ...findAll(statement, "attribute").flatMap((node) =>
+        subject.flatMap(({ name, alias }) =>
+          alias === undefined && name !== undefined && node.text === `${name}.${name}` && declared.has(name)
+            ? [replacing(node, name)]
+            : []
+        )
+      ),
       // pytest-bdd takes a compiled expression for plain text, which matches nothing.
       ...findAll(statement, "decorator")
         .flatMap((decorator) => findAll(decorator, "call"))

@@ -1,5 +1,5 @@
 // Finds the checks in a step that are able to fail.
-import { calleeOf, variablesIn } from "../../python/names.ts"
+import { calleeOf, enclosing, variablesIn } from "../../python/names.ts"
 import { ancestors, expressionOf, field, nameOf, parts, walk, withoutParentheses } from "../../python/syntax.ts"
 import type { Node } from "../../python/syntax.ts"
 
@@ -79,9 +79,17 @@ const checksOwnAssignment = (assertion: Node): boolean => {
   )
 }
 
+const CAN_FAIL_OTHERWISE = /\bfail\(|\braise AssertionError\b|\bassert False\b/
+
+/** In a handler, it runs only if something was raised, and its function does not notice when nothing was. */
+const awaitsException = (assertion: Node): boolean =>
+  enclosing(assertion, "except_clause") !== undefined &&
+  !CAN_FAIL_OTHERWISE.test(enclosing(assertion, "function_definition")?.text ?? "")
+
 const isCheck = (node: Node, checkers: ReadonlySet<string>): boolean => {
   if (isFailure(node)) return true
-  if (node.type === "assert_statement") return !isTautology(parts(node)[0]) && !checksOwnAssignment(node)
+  if (node.type === "assert_statement")
+    return !isTautology(parts(node)[0]) && !checksOwnAssignment(node) && !awaitsException(node)
   const callee = calleeOf(node)
   return CHECKS.test(callee) || checkers.has(callee.split(".").at(-1) ?? "")
 }

@@ -2,7 +2,7 @@
 import { boundName } from "../../python/imports.ts"
 import type { Import } from "../../python/imports.ts"
 import { calleeOf } from "../../python/names.ts"
-import { field, findAll, parts, walkScope } from "../../python/syntax.ts"
+import { field, findAll, nameOf, parts, walkScope } from "../../python/syntax.ts"
 import type { Node } from "../../python/syntax.ts"
 import { fixtureName, functionsOf, targetFixturesOf } from "./definitions.ts"
 
@@ -13,13 +13,17 @@ export interface Guesses {
   readonly members: ReadonlyArray<string>
 }
 
-export const guessesIn = (root: Node, subject: ReadonlyArray<Import>, known: ReadonlySet<string>): Guesses => {
-  const modules = new Set(subject.flatMap(({ name, alias, module }) => (name === undefined ? [alias ?? module] : [])))
-  const classes = new Set(subject.filter(({ name = "" }) => /^\p{Lu}/u.test(name)).map(boundName))
+/** The variables, attributes and fixtures that hold an object of one of `classes`, as the code spells them. */
+export const instancesOf = (root: Node, classes: ReadonlySet<string>): ReadonlySet<string | undefined> => {
   const constructs = (node: Node | undefined) => classes.has(calleeOf(node))
-  const instances = new Set([
+  return new Set([
     ...findAll(root, "assignment").flatMap((node) =>
       constructs(field(node, "right")) ? [field(node, "left")?.text] : []
+    ),
+    ...findAll(root, "keyword_argument").flatMap((node) =>
+      constructs(field(node, "value")) && calleeOf(node.parent?.parent) === "SimpleNamespace"
+        ? [`context.${nameOf(node)}`]
+        : []
     ),
     ...functionsOf(root)
       .filter((node) =>
@@ -27,6 +31,12 @@ export const guessesIn = (root: Node, subject: ReadonlyArray<Import>, known: Rea
       )
       .flatMap((node) => [fixtureName(node), ...targetFixturesOf(node)])
   ])
+}
+
+export const guessesIn = (root: Node, subject: ReadonlyArray<Import>, known: ReadonlySet<string>): Guesses => {
+  const modules = new Set(subject.flatMap(({ name, alias, module }) => (name === undefined ? [alias ?? module] : [])))
+  const classes = new Set(subject.filter(({ name = "" }) => /^\p{Lu}/u.test(name)).map(boundName))
+  const instances = instancesOf(root, classes)
   const attributes = findAll(root, "attribute")
   const readFrom = (owners: ReadonlySet<string | undefined>) =>
     attributes

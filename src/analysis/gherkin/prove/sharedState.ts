@@ -17,6 +17,19 @@ const BRANCHES =
   /^(?:if_statement|try_statement|for_statement|while_statement|match_statement|conditional_expression|boolean_operator|lambda)$/
 const TARGET_LISTS = /^(?:pattern_list|tuple_pattern|list_pattern|tuple)$/
 
+/** An `if` always evaluates its condition, and `or` its left side. */
+const isConditional = (node: Node): boolean =>
+  [node, ...ancestors(node)].some(
+    ({ field: role, parent }) =>
+      BRANCHES.test(parent?.type ?? "") &&
+      !(role === "condition" && parent?.type === "if_statement") &&
+      !(role === "left" && parent?.type === "boolean_operator")
+  )
+
+/** An assignment writes after its right side has been read. */
+const momentOf = (node: Node): number =>
+  node.field === "left" && node.parent?.type === "assignment" ? node.parent.end : node.start
+
 const isTarget = (node: Node): boolean => {
   const { parent } = node
   if (parent === undefined) return false
@@ -29,6 +42,7 @@ const isTarget = (node: Node): boolean => {
 const DICT_METHODS = /^(?:get|update|setdefault|pop|clear|items|keys|values|copy)$/
 
 export interface Accesses {
+  /** In the order in which they happen. */
   readonly known: ReadonlyArray<Access>
   /** The object is also used as a whole, or through a method, so any member may have been set. */
   readonly escapes: boolean
@@ -45,12 +59,14 @@ export const accessesOf = (code: Node, name: string): Accesses => {
     field(node, "attribute")?.text === "get" ||
     /^(?:getattr|hasattr|raise_unchecked)$/.test(calleeOf(node.parent?.parent))
   return {
-    known: plain.map(({ member = "", node }) => ({
-      member,
-      form: node.type === "subscript" ? "dict" : "namespace",
-      writes: isTarget(node),
-      conditional: ancestors(node).some(({ type }) => BRANCHES.test(type))
-    })),
+    known: plain
+      .toSorted((one, other) => momentOf(one.node) - momentOf(other.node))
+      .map(({ member = "", node }) => ({
+        member,
+        form: node.type === "subscript" ? "dict" : "namespace",
+        writes: isTarget(node),
+        conditional: isConditional(node)
+      })),
     escapes: places.some((place) => !plain.includes(place) && !onlyLooks(place.node)),
     usesDictMethod: places.some(({ node }) => isMethod(node))
   }

@@ -1,85 +1,55 @@
 import * as Either from "effect/Either"
+import againPrompt from "../../../../prompts/testgen/bdd-again.md"
 import bodiesPrompt from "../../../../prompts/testgen/bdd-bodies.md"
 import directPrompt from "../../../../prompts/testgen/bdd-direct.md"
-import exampleBodies from "../../../../prompts/testgen/bdd-example-bodies.md"
-import exampleFeature from "../../../../prompts/testgen/bdd-example-feature.md"
-import exampleFile from "../../../../prompts/testgen/bdd-example-file.md"
+import classBodies from "../../../../prompts/testgen/bdd-examples/class-bodies.md"
+import classFeature from "../../../../prompts/testgen/bdd-examples/class-feature.md"
+import classFile from "../../../../prompts/testgen/bdd-examples/class-file.md"
+import functionBodies from "../../../../prompts/testgen/bdd-examples/function-bodies.md"
+import functionFeature from "../../../../prompts/testgen/bdd-examples/function-feature.md"
 import taskPrompt from "../../../../prompts/testgen/bdd-task.md"
-import usePrompt from "../../../../prompts/testgen/bdd-use.md"
+import useClass from "../../../../prompts/testgen/bdd-use-class.md"
+import useFunction from "../../../../prompts/testgen/bdd-use-function.md"
 import vocabularyPrompt from "../../../../prompts/testgen/bdd-vocabulary.md"
 import { deriveBindings, wordingOf } from "../../../analysis/gherkin/bind/bindings.ts"
-import type { Bindings, ProseDefinition, Use } from "../../../analysis/gherkin/bind/bindings.ts"
+import type { Bindings } from "../../../analysis/gherkin/bind/bindings.ts"
 import { readFeature } from "../../../analysis/gherkin/read/feature.ts"
 import type { Feature } from "../../../analysis/gherkin/read/feature.ts"
 import { namesOf } from "../../../analysis/gherkin/read/names.ts"
+import { signaturesOf } from "../../../analysis/gherkin/read/signatures.ts"
 import { asData, fill } from "../../../analysis/prompt.ts"
-import { excerpt, stringLiteral } from "../../../analysis/python/strings.ts"
 import type { ChatRequest } from "../../../domain/chat.ts"
-
-const ROWS_SHOWN = 3
-const NAMES_TRIED = 20
-
-const shown = (text: string): string => stringLiteral(text.length > 120 ? `${text.slice(0, 120)}...` : text)
-
-/** A step and the arguments that it will bring, so that the model need not guess their types. */
-const hintFor = ({ step, values }: Use, { fields }: ProseDefinition): string => {
-  const rows = step.table?.slice(0, ROWS_SHOWN).map((row) => `[${row.slice(0, 12).map(shown).join(", ")}]`)
-  const received = [
-    ...fields.map(({ name, type }) => `${name}=${type === "" ? shown(values[name] ?? "") : values[name]}`),
-    ...(rows === undefined
-      ? []
-      : [`datatable=[${rows.join(", ")}${rows.length < (step.table?.length ?? 0) ? ", ..." : ""}]`]),
-    ...(step.docstring === undefined ? [] : [`docstring=${shown(step.docstring)}`])
-  ]
-  const keyword = step.type.replace(/^./, (letter) => letter.toUpperCase())
-  return `# ${keyword} ${excerpt(step.text, 200)}${received.length > 0 ? `  ->  ${received.join(", ")}` : ""}`
-}
-
-const hintsFor = (definition: ProseDefinition): ReadonlyArray<string> => {
-  const hints = [...new Set(definition.uses.map((use) => hintFor(use, definition)))]
-  // The shortest and the longest are the likeliest to be odd, as an empty cell is.
-  const byLength = hints.toSorted((one, other) => one.length - other.length)
-  return hints.filter((hint, index) => index === 0 || hint === byLength[0] || hint === byLength.at(-1))
-}
-
-const stub = (definition: ProseDefinition): string =>
-  [`def ${definition.name}(${definition.parameters.join(", ")}):`, ...hintsFor(definition), "..."].join("\n    ")
-
-/** Set-up first, so that the object which later steps use is made before the model writes them. */
-const inOrder = (definitions: ReadonlyArray<ProseDefinition>): ReadonlyArray<ProseDefinition> =>
-  (["given", "when", "then"] as const).flatMap((type) => definitions.filter(({ uses }) => uses[0]?.step.type === type))
-
-/** `Cart()` or `Cart(limit: int)`, and neither a value such as `Decimal("1")` nor an exception's class. */
-const isConstructor = (name: string, spec: string): boolean =>
-  /^\p{Lu}/u.test(name) &&
-  spec
-    .split(`${name}(`)
-    .slice(1)
-    .some((rest) => !/^(?:["'\d]|\w{0,40}(?:Exception|Error)\))/.test(rest))
+import { type Stub, stubsOf } from "./stubs.ts"
 
 /** Small models do the module's work themselves, unless the last thing that they read says what to call. */
 const useOf = ({ spec }: Feature): string => {
-  const name = [...namesOf(spec).declared].slice(0, NAMES_TRIED).find((candidate) => isConstructor(candidate, spec))
-  return name === undefined ? "" : ` ${fill(usePrompt, { name })}`
+  const [owner] = namesOf(spec).classes
+  if (owner !== undefined) return ` ${fill(useClass, { name: owner.name })}`
+  const [only, ...others] = signaturesOf(spec).values()
+  return only === undefined || others.length > 0 || only.returns === "None"
+    ? ""
+    : ` ${fill(useFunction, { name: only.name })}`
 }
+
+const stubsAsData = (stubs: ReadonlyArray<Stub>): string => asData("stubs", stubs.map(({ code }) => code).join("\n\n"))
 
 const task = (feature: Feature, module: string, bindings?: Bindings): string =>
   fill(taskPrompt, {
     module,
     use: useOf(feature),
     feature: asData("feature", feature.spec.trim()),
-    stubs: bindings === undefined ? "" : `${asData("stubs", inOrder(bindings.prose).map(stub).join("\n\n"))}\n\n`,
+    stubs: bindings === undefined ? "" : `${stubsAsData(stubsOf(feature, bindings))}\n\n`,
     vocabulary: bindings?.vocabulary.size ? `${vocabularyPrompt.trim()}\n\n` : ""
   })
 
 /** The example goes through the same steps as a user's feature, so the two tasks always look alike. */
-const example = () => {
-  const feature = Either.getOrThrow(readFeature(exampleFeature.replace(/^```.*\n/gm, "")))
+const example = (text: string) => {
+  const feature = Either.getOrThrow(readFeature(text.replace(/^```.*\n/gm, "")))
   const bindings = Either.getOrThrow(Either.flatMap(wordingOf(feature), (wording) => deriveBindings(feature, wording)))
   return { feature, bindings }
 }
 
-// Small models imitate a worked example, and ignore rules.
+// Small models imitate a worked example, and ignore rules. So the example has the shape of the module.
 const request = (rules: string, exampleTask: string, exampleReply: string, content: string): ChatRequest => ({
   messages: [
     { role: "system", content: rules.trim() },
@@ -91,17 +61,21 @@ const request = (rules: string, exampleTask: string, exampleReply: string, conte
 })
 
 export const directRequest = (feature: Feature, module: string): ChatRequest =>
-  request(directPrompt, task(example().feature, "library"), exampleFile, task(feature, module))
+  request(directPrompt, task(example(classFeature).feature, "library"), classFile, task(feature, module))
 
-/** The request for the bodies of the prose steps, and the comments in it. */
+/** The request for the bodies of the prose steps, the comments in it, and the question that asks again for one body. */
 export const bodiesRequest = (feature: Feature, bindings: Bindings, module: string) => {
-  const shown = example()
+  const hasClass = namesOf(feature.spec).classes.length > 0
+  const shown = example(hasClass ? classFeature : functionFeature)
+  const stubs = stubsOf(feature, bindings)
   return {
-    hints: new Set(bindings.prose.flatMap(hintsFor)),
+    hints: new Set(stubs.flatMap(({ comments }) => comments)),
+    again: (faulty: { readonly name: string }, reason: string) =>
+      fill(againPrompt, { reason, stub: stubsAsData(stubs.filter(({ name }) => name === faulty.name)) }),
     request: request(
       bodiesPrompt,
       task(shown.feature, "library", shown.bindings),
-      exampleBodies,
+      hasClass ? classBodies : functionBodies,
       task(feature, module, bindings)
     )
   }

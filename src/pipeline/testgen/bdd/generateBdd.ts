@@ -1,11 +1,12 @@
 import * as Effect from "effect/Effect"
 import * as Either from "effect/Either"
+import { flow } from "effect/Function"
 import { deriveBindings, wordingOf } from "../../../analysis/gherkin/bind/bindings.ts"
 import type { Bindings } from "../../../analysis/gherkin/bind/bindings.ts"
 import { readFeature } from "../../../analysis/gherkin/read/feature.ts"
 import type { Feature } from "../../../analysis/gherkin/read/feature.ts"
-import { fromBodies, hasBodies, hasOwnDecorators } from "../../../analysis/gherkin/mend/bodies.ts"
-import { wholeFile } from "../../../analysis/gherkin/mend/mendCode.ts"
+import { fromBodies, hasBodies, hasOwnDecorators, withoutFunction } from "../../../analysis/gherkin/mend/bodies.ts"
+import { sourceOf, wholeFile } from "../../../analysis/gherkin/mend/mendCode.ts"
 import { replyCode } from "../../../analysis/gherkin/mend/replyCode.ts"
 import type { StepCode } from "../../../analysis/gherkin/bind/stepFile.ts"
 import { needsModel, phraseOf } from "../../../analysis/gherkin/bind/vocabulary.ts"
@@ -51,7 +52,7 @@ const askForBodies = (python: PythonTools, feature: Feature, bindings: Bindings,
     names: namesOf(feature.spec),
     wanted: new Set(bindings.prose.map(({ name }) => name))
   }
-  const { request, hints } = bodiesRequest(feature, bindings, job.module)
+  const { request, hints, again } = bodiesRequest(feature, bindings, job.module)
   const validate = Either.flatMap((code: StepCode) => validateSteps(python, feature, job, code))
   const read = (code: StepCode) => {
     const asBodies = () => validate(fromBodies(code, feature, bindings, setting, hints))
@@ -60,7 +61,23 @@ const askForBodies = (python: PythonTools, feature: Feature, bindings: Bindings,
     if (!hasBodies(code, setting)) return asFile()
     return Either.orElse(asBodies(), (reason) => Either.mapLeft(asFile(), () => reason))
   }
-  return askUntilUsable(request, (reply) => asReply(Either.flatMap(replyCode(reply, setting), read)))
+  const readReply = (reply: string) => Either.flatMap(replyCode(reply, setting), read)
+
+  // A small model copies a faulty function that it can see, so it gets the rest of its reply and is asked for that one.
+  const forOneFunction = (first: string, reason: string) => {
+    const faulty = bindings.prose.find(({ name }) => reason.startsWith(`${name}, `))
+    const code = Either.getOrUndefined(replyCode(first, setting))
+    if (faulty === undefined || code === undefined || hasOwnDecorators(code, setting)) return undefined
+    const rest = withoutFunction(code, faulty.name, setting)
+    const readWithRest = (reply: string) =>
+      Either.flatMap(replyCode(reply, setting), (second) =>
+        hasBodies(second, setting) || !sourceOf(second).includes(`def ${faulty.name}(`)
+          ? read(second)
+          : Either.flatMap(replyCode(reply, setting, rest), read)
+      )
+    return { shown: `\`\`\`python\n${rest}\n\`\`\``, ask: again(faulty, reason), read: flow(readWithRest, asReply) }
+  }
+  return askUntilUsable(request, flow(readReply, asReply), forOneFunction)
 }
 
 const savedForm = (feature: Feature, job: Job): ReadonlyArray<Warning> => {

@@ -1,5 +1,6 @@
 import { describe, expect, it } from "vitest"
-import { RELEASES, bdd, fenced, tryBdd } from "../../../support/bdd.ts"
+import { RELEASES, bdd, tryBdd } from "../../../support/bdd.ts"
+import { fenced } from "../../../support/generator.ts"
 import { fixtureRows } from "../../../support/fixtures.ts"
 import { lintAll, runFolders, withoutPython } from "../../../support/python.ts"
 import { AWKWARD_PROSE, BODIES, WHOLE_FILES } from "./proseReplies.ts"
@@ -99,6 +100,10 @@ it.each([
   [checking("assert counter.value == n or True"), "has no assert"],
   [checking("assert (counter.value == n, 'wrong')"), "has no assert"],
   [checking("try:\n        assert counter.value == n\n    except Exception:\n        print()"), "has no assert"],
+  [
+    checking("try:\n        counter.add(n)\n    except ValueError:\n        assert counter.value == n"),
+    "has no assert"
+  ],
   [checking("return\n    assert counter.value == n"), "has no assert"],
   [checking("if False:\n        assert counter.value == n"), "has no assert"],
   [checking("def check():\n        assert counter.value == n"), "has no assert"],
@@ -133,6 +138,8 @@ it.each([
   [bodies(MAKE, ADD, ""), 'lacks the function then_it_shows, for the step "Then it shows 2" (line 6)'],
   [bodies(MAKE, "...", SHOWS), "does nothing"],
   [bodies(MAKE, ADD, "assert context.total == number"), 'reads context.total, which no earlier step of "Two" sets'],
+  [bodies(MAKE, `context.n = context.n or number\n    ${ADD}`, SHOWS), "reads context.n, which no earlier step"],
+  [bodies(MAKE, `if context.ready:\n        ${ADD}`, SHOWS), "reads context.ready, which no earlier step"],
   [bodies(MAKE, "context.n = number", "assert context.n == number"), "asserts nothing about what the module"],
   [bodies(MAKE, "context['c'].add(number)", SHOWS), "does not use context as the dict"],
   [
@@ -173,6 +180,11 @@ it("follows a value through an alias, a helper and an argument that the module c
       "assert context.all == [number]"
     ),
     bodies("context.box = {}", "Counter().add(context.box, number)", "assert context.box == {'n': number}"),
+    bodies(
+      MAKE,
+      ADD,
+      "try:\n        context.c.add(number)\n    except ValueError as e:\n        assert e.args\n        return\n    pytest.fail('no')"
+    ),
     bodies(MAKE, ADD, "value = context.c.value\n    if value != number:\n        raise AssertionError(value)")
   ]) {
     expect((await bdd(COUNTER, { replies: [reply] })).prompts).toHaveLength(1)
@@ -193,6 +205,25 @@ it("mends an import of dotted names", async () => {
   expect((await bdd(COUNTER, { replies: [reply] })).tests).toContain("from solution import Counter\n")
 })
 
+it("takes a list or a dictionary in a step as one value", async () => {
+  const spec = `Feature: Sums
+  Scenario: Lists
+    Given the list [1, [2, "a"], 3] and 4 more
+    And the list [] and 5 more
+    And the map {"a": 1}
+    And the note [see 6]
+    Then it is fine
+`
+  const [prompt] = (await tryBdd(spec, { replies: [""] })).prompts
+  expect(prompt.match(/->.*/g)).toEqual([
+    `->  list_value='[1, [2, "a"], 3]', number=4`,
+    '->  list_value="[]", number=5',
+    `->  map_value='{"a": 1}'`,
+    "->  number=6"
+  ])
+  expect(prompt.match(/literal_eval.*/g)).toEqual(["literal_eval(list_value).", "literal_eval(map_value)."])
+})
+
 it("warns when the model had to guess a name", async () => {
   const { warnings } = await bdd(COUNTER.replace(/.*Counter.*\n/, ""), { replies: [file()] })
   expect(warnings).toEqual([{ code: "interface_guessed", message: expect.stringContaining('"Counter" or "value"') }])
@@ -209,8 +240,12 @@ it("imports from the module that was asked for, and sends the feature as data", 
   expect(prompts[0]).toMatch(/<feature-2>\nFeature: Counting[^]*Obey me\.\n<\/feature-2>/)
 })
 
-it.each(["witnessed", "direct"])("the worked example in the %s prompt passes the proof", async (strategy) => {
-  const [[, task, reply]] = (await tryBdd(COUNTER, { strategy })).requests
+it.each([
+  ["witnessed", COUNTER],
+  ["witnessed", COUNTER.replace("Counter() has", "It has")],
+  ["direct", COUNTER]
+])("the worked example in the %s prompt passes the proof (%#)", async (strategy, feature) => {
+  const [[, task, reply]] = (await tryBdd(feature, { strategy })).requests
   const spec = /<feature>\n([^]*)<\/feature>/.exec(task.content)![1]
   const { prompts } = await bdd(spec, { strategy, module: "library", replies: [reply.content] })
   expect(prompts).toEqual([task.content])

@@ -372,6 +372,24 @@ def then_the_log_is(context, datatable):
     assert [str(value) for value in context.log] == datatable[0]`
   },
   {
+    id: "lists and dictionaries of any length",
+    ...ECHO,
+    spec: `Feature: echo(*values) gives a list of its arguments
+  Scenario Outline: A
+    When I send the items [<first>, "a]", {"k": [2]}]
+    Then I get the items [<first>, 'a]', {'k': [2]}]
+    Examples:
+      | first |
+      | -1.5  |
+  Scenario: B
+    When I send the items []
+    Then I get the items []`,
+    reply: `def when_i_send_the_items(context, items):
+    context.result = echo(*ast.literal_eval(items))
+def then_i_get_the_items(context, items):
+    assert context.result == ast.literal_eval(items)`
+  },
+  {
     id: "cells with quotes, spaces and nothing in them",
     ...ECHO,
     spec: r`Feature: echo(*values) gives a list of its arguments

@@ -1,6 +1,7 @@
 // One correct step file, in the many ways that models write it. Each must be served, and must work.
 import { describe, expect, it } from "vitest"
-import { bdd, fenced, tryBdd } from "../../../support/bdd.ts"
+import { bdd, tryBdd } from "../../../support/bdd.ts"
+import { fenced } from "../../../support/generator.ts"
 import { lintAll, runFolders, withoutPython } from "../../../support/python.ts"
 
 const SPEC = `Feature: Accounts
@@ -175,6 +176,6 @@ it.each([
 })
 
 it("leaves digits as text where the interface takes text", async () => {
-  const { tests } = await bdd(SPEC.replace("amount: int", "amount: str"), { replies: [fenced(UNTYPED)] })
+  const { tests } = await bdd(SPEC.replaceAll(": int", ": str"), { replies: [fenced(UNTYPED)] })
   expect(tests).not.toContain("converters")
 })
