@@ -1,5 +1,6 @@
 // The BDD track's own work, without a model: how its time grows with the feature, for plain and for hostile ones.
-import { fenced, tryBdd } from "../test/support/bdd.ts"
+import { tryBdd } from "../test/support/bdd.ts"
+import { fenced } from "../test/support/generator.ts"
 
 const repeat = (count: number, line: (index: number) => string) =>
   Array.from({ length: count }, (_, index) => line(index)).join("")
@@ -30,6 +31,7 @@ const SHAPES: Record<string, (size: number) => string> = {
   "many columns": (size) =>
     `${PLAIN}Examples:\n${repeat(size / 10, (index) => `|${index}`)}|\n${"|1".repeat(size / 10)}|\n`,
   "open quotes": (size) => `${PROSE}|1|\nScenario: T\nThen ${"“ ".repeat(size / 2)}`,
+  "open lists": (size) => `${PROSE}|1|\nScenario: T\nThen ${`[[1, "[[2", '[3', `.repeat(size / 18)}`,
   "numbers in a step": (size) => `${PROSE}|1|\nScenario: T\nThen ${"1 ".repeat(size / 2)}`,
   "angle brackets": (size) =>
     `Feature: F\nScenario Outline: S\n${steps(`'${"<".repeat(size)}<a>'`)}Examples:\n|a|\n|1|\n`,

@@ -1,4 +1,5 @@
 // What witnesses cost, on the replay model: tokens, a request's time, and the time that pytest takes on the file.
+import { setTimeout as sleep } from "node:timers/promises"
 import { runPytest } from "../test/support/python.ts"
 import { against, inParallel, percentile } from "./support/load.ts"
 import { requestSuite, withReplayModel } from "./support/score.ts"
@@ -16,16 +17,19 @@ export const run = async () => {
   const request = (url: string, strategy: string, count: number, clients: number) =>
     inParallel(count, clients, (index) => requestSuite(url, tasks[index], strategy))
 
+  const timed = async (name: string, url: string, count: number, clients: number) => {
+    const answers = await request(url, "witnessed", count, clients)
+    const times = answers.map(({ millis }) => millis).toSorted((a, b) => b - a)
+    const late = times.filter((millis) => millis > 2300).length
+    const figure = `slowest ${times.slice(0, 2).map(seconds).join(", then ")}; ${late} of ${count} late`
+    against(`Replies after 2 s, ${name}`, figure, "2.3 s", late === 0 && answers.every(({ tests }) => tests !== null))
+  }
+  await withReplayServer(2, (url) => timed("a request sent as soon as the server listens", url, 1, 1))
   await withReplayServer(2, async (url) => {
-    const [first] = await request(url, "witnessed", 1, 1)
-    against("A new server's first request, replies after 2 s", seconds(first.millis), "2.3 s", first.millis <= 2300)
-    for (const clients of [1, 5]) {
-      // These tasks' replies are usable. One that is not is asked for again, which takes a second round.
-      const answers = await request(url, "witnessed", 3 * clients, clients)
-      const slowest = Math.max(...answers.map(({ millis }) => millis))
-      const met = slowest <= 2300 && answers.every(({ tests }) => tests !== null)
-      against(`Slowest of ${answers.length} later requests, ${clients} at once`, seconds(slowest), "2.3 s", met)
-    }
+    await sleep(1000)
+    await timed("the first five at once, a second after start", url, 5, 5)
+    await timed("one at a time", url, 5, 1)
+    await timed("every task, five at once", url, tasks.length, 5)
   })
 
   const [direct, witnessed] = await withReplayServer(0, async (url) => [

@@ -10,7 +10,8 @@ export const withoutShared = () => {
   return absent
 }
 
+/** `name` is a set of ../shared, or the path of a .jsonl file in the same form. */
 export const sharedTasks = (name: string): Array<{ id: string; track: string; spec: string; correct: string }> =>
-  readFileSync(sharedPath(`tasks/${name}.jsonl`), "utf8")
+  readFileSync(name.endsWith(".jsonl") ? name : sharedPath(`tasks/${name}.jsonl`), "utf8")
     .split("\n")
     .flatMap((line) => (line === "" ? [] : JSON.parse(line)))
