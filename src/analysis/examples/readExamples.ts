@@ -5,6 +5,7 @@ import { readAssertLines } from "./assertLines.ts"
 import { callablesOf } from "./callables.ts"
 import { parseDoctests } from "./doctestParser.ts"
 import { readSession } from "./doctestSessions.ts"
+import { withCallsFirst } from "./callsFirst.ts"
 import { type Example, isExample, type Reading } from "./Example.ts"
 import type { Context } from "./outcomes.ts"
 import { readStrayCalls, readTypedCalls } from "./typedCalls.ts"
@@ -50,11 +51,13 @@ const withoutDoubtful = (
   })
 }
 
-const readPassage = (context: Context, { text, line, about }: Passage): Array<Reading> => {
+const readPassage = (context: Context, { text, line, about, inInnerClass }: Passage): Array<Reading> => {
   const { prompts, rest } = parseDoctests(text)
-  const { readings: asserted, rest: prose } = readAssertLines(context, straightened(rest), line)
   const doctests = readSession(context, prompts, line)
-  const { readings: calls, hasFormula } = readTypedCalls(context, prose, line)
+  // There a bare `size()` may mean the inner class's method, and would be taken for the outer one's.
+  if (inInnerClass) return doctests
+  const { readings: asserted, rest: prose } = readAssertLines(context, straightened(rest), line)
+  const { readings: calls, hasFormula } = readTypedCalls(context, withCallsFirst(context, prose), line)
   const callable = context.callables.byName.get(nameOf(about))
   const typed = [
     ...calls,

@@ -10,6 +10,8 @@ export interface Passage {
   readonly owner?: string | undefined
   /** The function or method that it describes. */
   readonly about?: Node | undefined
+  /** It belongs to a class inside its owner. */
+  readonly inInnerClass?: boolean
 }
 
 /** A function or class to write tests for. */

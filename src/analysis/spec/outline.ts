@@ -1,10 +1,10 @@
 // The part of a spec that the model sees.
 import { importStatement } from "../python/imports.ts"
 import { outdentCode } from "../python/scan.ts"
-import { definitionOf, type Edit, field, nameOf, type Node, rewritten } from "../python/syntax.ts"
+import { definitionOf, type Edit, nameOf, type Node, rewritten } from "../python/syntax.ts"
 import { docstringOf } from "./docstrings.ts"
 import type { Spec, Target } from "./Spec.ts"
-import { isClass, isPublic, methodsOf } from "./targets.ts"
+import { innerClassesOf, isClass, isPublic, methodsOf } from "./targets.ts"
 
 /** A spec this short is shown whole, since any helper in it may matter. */
 const SHOWN_WHOLE = 6000
@@ -24,12 +24,8 @@ export const sourceOf = (statement: Node, root: Node, edits: ReadonlyArray<Edit>
 
 const withheld = (definition: Node, root: Node): Array<Edit> => {
   const whole = definition.parent?.type === "decorated_definition" ? definition.parent : definition
-  if (isClass(definition)) {
-    const nested = (field(definition, "body")?.children ?? [])
-      .flatMap((node) => definitionOf(node) ?? [])
-      .filter(isClass)
-    return [...methodsOf(definition), ...nested].flatMap((member) => withheld(member, root))
-  }
+  if (isClass(definition))
+    return [...methodsOf(definition), ...innerClassesOf(definition)].flatMap((member) => withheld(member, root))
   if (!isPublic(nameOf(definition)) && whole.parent?.parent?.type === "class_definition")
     return [{ start: whole.start, end: whole.end, text: "..." }]
   const colon = definition.children.findLast((child) => child.type === ":")

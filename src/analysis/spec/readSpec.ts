@@ -9,7 +9,7 @@ import { docstringOf, docstringText, statedEdgeCases, statedExceptions } from ".
 import { callFinder, sideEffectOf, varies } from "./effects.ts"
 import { isolate } from "./isolate.ts"
 import type { Passage, Spec, Target } from "./Spec.ts"
-import { chooseTargets, isClass, isOverload, kindsOf, methodsOf } from "./targets.ts"
+import { chooseTargets, innerClassesOf, isClass, isOverload, kindsOf, methodsOf } from "./targets.ts"
 
 export const isMainGuard = (statement: Node): boolean =>
   statement.type === "if_statement" && /__name__/.test(field(statement, "condition")?.text ?? "")
@@ -73,7 +73,9 @@ const passagesOf = (
       : !finished && comments[0] !== undefined
         ? [{ text: comments.map(commentText).join("\n"), line: lineAt(comments[0].start), owner, about }]
         : []
-  return [...own, ...methodsOf(definition).flatMap((method) => passagesOf(method, owner, finished, lineAt))]
+  const within = (members: Array<Node>) => members.flatMap((member) => passagesOf(member, owner, finished, lineAt))
+  const inner = within(innerClassesOf(definition)).map((passage) => ({ ...passage, inInnerClass: true }))
+  return [...own, ...within(methodsOf(definition)), ...inner]
 }
 
 const nothingToTest = (text: string, hasDefinitions: boolean): InvalidSpec => {

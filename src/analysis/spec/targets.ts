@@ -27,12 +27,12 @@ export const isClass = (definition: Node): boolean => definition.type === "class
 
 export const isPublic = (name: string): boolean => !name.startsWith("_") || /^__\w+__$/.test(name)
 
-export const methodsOf = (definition: Node): Array<Node> =>
-  isClass(definition)
-    ? bodyOf(definition)
-        .flatMap((statement) => definitionOf(statement) ?? [])
-        .filter((inner) => !isClass(inner))
-    : []
+const membersOf = (definition: Node): Array<Node> =>
+  isClass(definition) ? bodyOf(definition).flatMap((statement) => definitionOf(statement) ?? []) : []
+
+export const methodsOf = (definition: Node): Array<Node> => membersOf(definition).filter((inner) => !isClass(inner))
+
+export const innerClassesOf = (definition: Node): Array<Node> => membersOf(definition).filter(isClass)
 
 const isPlaceholder = (statement: Node): boolean => {
   if (statement.type === "pass_statement" || isImport(statement)) return true

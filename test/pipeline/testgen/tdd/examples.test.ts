@@ -18,6 +18,8 @@ describe("typed examples", () => {
   it.each([
     ["f(1) == 2", "assert f(1) == 2"],
     ["f(1) = 2", "assert f(1) == 2"],
+    ["4 == f(1)\n-4 == f(2)  # below zero", "assert f(1) == 4\nassert f(2) == -4"],
+    ["- ['a == b', 0.5] == f('==', b=2).", 'assert f("==", b=2) == ["a == b", pytest.approx(0.5)]'],
     ["* f(5, 6) -> [11, 4]", "assert f(5, 6) == [11, 4]"],
     ["f(-12) ==> (1, 1)", "assert f(-12) == (1, 1)"],
     ["f([1], 5) ➞ false", "assert f([1], 5) is False"],
@@ -90,6 +92,10 @@ describe("typed examples", () => {
     "f(6) > 3",
     "not f(7) == 3",
     "2 * f(3) == 8",
+    "8 == f(3) * 2",
+    "8 == f(3) unless b is set",
+    "8 == f(a)",
+    "b == f(3)",
     "f(a) = f(a - 1) + 1",
     "Input: a list\nOutput: its sum"
   ])("%j is no example", async (text) => expect(await read(text)).toEqual({ code: "", reasons: [] }))

@@ -53,6 +53,35 @@ it.each([
   expect((await generated(spec)).tests).toBe((await generated(SPEC)).tests)
 })
 
+it.skipIf(withoutPython)(
+  "runs an inner class's doctests, and takes no bare call there for the outer class's",
+  async () => {
+    const module = `class Tree:
+    def size(self):
+        return 0
+
+    class Node:
+        """
+        >>> Tree.Node().size()
+        1
+        """
+
+        def size(self):
+            """size() == 1
+
+            >>> Tree.Node().size() + Tree().size()
+            1
+            """
+            return 1
+`
+    const { tests } = await generated(module)
+    const [correct, buggy] = await runFolders(
+      [module, module.replace("return 1", "return 2")].map((code) => ({ "test.py": tests, "solution.py": code }))
+    )
+    expect([correct.passed, correct.failures.length, buggy.failures.length]).toEqual([2, 0, 2])
+  }
+)
+
 it.skipIf(withoutPython)("agrees with doctest on a finished module's own reprs and printing", async () => {
   const module = `class Pair:
     """
