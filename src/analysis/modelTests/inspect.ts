@@ -110,7 +110,8 @@ export const inspect = (python: PythonTools, spec: Spec, mended: Mended): Array<
     const faults = [
       danger && `it ${danger}; ${OUTSIDE}`,
       unknown[0] && `it uses "${excerpt(unknown[0])}", which nothing defines`,
-      fixture && `a test asks for the fixture "${excerpt(fixture)}", which does not exist`,
+      fixture &&
+        `a test asks for the fixture "${excerpt(fixture)}", which does not exist; write a test's inputs in its body, not as parameters`,
       hasMisfitRow(node) ? "a row of a parametrize table has the wrong number of values" : undefined,
       namesRealFile(node, usesFiles) ? `it gives the module the name of a real file; ${OUTSIDE}` : undefined
     ]

@@ -103,6 +103,12 @@ describe("an unusable reply", () => {
     const { error } = await direct(fenced("def test_add(mocker):\n    assert add(1, 2) == 3"))
     expect(error?.message).toContain('the fixture "mocker"')
   })
+
+  it("is one whose test takes the function's parameters, and the model is told how to mend it", async () => {
+    const { error, calls } = await direct(fenced("def test_add(a, b):\n    assert add(a, b) == 3"))
+    expect(error?.message).toContain('the fixture "a"')
+    expect(calls.at(-1)?.prompt).toContain("write a test's inputs in its body")
+  })
 })
 
 describe("code that reaches outside the test", () => {
