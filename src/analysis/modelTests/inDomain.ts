@@ -1,6 +1,7 @@
 // Witnesses can agree on behaviour that the spec never asked for, so tests of such behaviour are left out beforehand.
-import { callsIn, confirmedLimits, isAllowed } from "../inputs/calls.ts"
+import { type Argument, callsIn, confirmedLimits, isAllowed } from "../inputs/calls.ts"
 import { type Limits, statedLimits } from "../inputs/preconditions.ts"
+import { lengthOf } from "../inputs/Value.ts"
 import { equalitySides, fingerprint } from "../python/literals.ts"
 import { argumentsOf, calleeOf } from "../python/names.ts"
 import { BUILTIN_EXCEPTIONS } from "../python/stdlib.ts"
@@ -11,11 +12,11 @@ import type { Spec, Target } from "../spec/Spec.ts"
 import { isClass } from "../spec/targets.ts"
 import type { ExampleTest } from "../suite/exampleTests.ts"
 
+const exampleCalls = (target: Target, examples: ReadonlyArray<ExampleTest>): Array<Array<Argument>> =>
+  examples.flatMap(({ example }) => (example.claim === undefined ? [] : callsIn(target, example.claim.actual)))
+
 export const limitsOf = (target: Target, examples: ReadonlyArray<ExampleTest>): Map<string, Limits> =>
-  confirmedLimits(
-    statedLimits(target),
-    examples.flatMap(({ example }) => (example.claim === undefined ? [] : callsIn(target, example.claim.actual)))
-  )
+  confirmedLimits(statedLimits(target), exampleCalls(target, examples))
 
 const isRaises = (node: Node): boolean => /^(pytest\.)?raises$/.test(calleeOf(node))
 
@@ -68,6 +69,20 @@ const repeatsExamples = (test: Node, settled: ReadonlySet<string>): boolean =>
       return actual !== undefined && settled.has(fingerprint(actual))
     })
 
+const isEmpty = ({ value }: Argument): boolean => lengthOf(value) === 0
+const SPEAKS_OF_EMPTINESS =
+  /\b(empty|blank|zero[- ]length|zero or more|any (length|number of)|no (element|item|character)s?)\b/i
+
+/**
+ * The parameters that the examples fill but never leave empty, unless the text speaks of emptiness. Models test the
+ * empty input by habit, and where the spec is silent on it, correct code may refuse it.
+ */
+const neverEmpty = (target: Target, examples: ReadonlyArray<ExampleTest>): Set<string> => {
+  const shown = SPEAKS_OF_EMPTINESS.test(target.description) ? [] : exampleCalls(target, examples).flat()
+  const emptied = new Set(shown.filter(isEmpty).map(({ name }) => name))
+  return new Set(shown.map(({ name }) => name).filter((name) => !emptied.has(name)))
+}
+
 /** Whether a model's test adds to the examples, keeps to the stated domain, and invents no exception or field. */
 export const domainFilter = (
   spec: Spec,
@@ -75,6 +90,9 @@ export const domainFilter = (
   examples: ReadonlyArray<ExampleTest>
 ): ((test: Node) => boolean) => {
   const limits = limitsOf(target, examples)
+  const filled = neverEmpty(target, examples)
+  const isInDomain = (given: ReadonlyArray<Argument>): boolean =>
+    isAllowed(limits, given) && !given.some((argument) => filled.has(argument.name) && isEmpty(argument))
   const settled = new Set(
     examples.flatMap(({ example }) => (example.claim === undefined ? [] : fingerprint(example.claim.actual)))
   )
@@ -95,6 +113,6 @@ export const domainFilter = (
     const raised = expectedExceptions(test)
     if (raised.length > 0)
       return raised.every((names) => names.some(isPlaced) && (anyException || names.some((name) => stated.has(name))))
-    return !repeatsExamples(test, settled) && callsIn(target, test).every((given) => isAllowed(limits, given))
+    return !repeatsExamples(test, settled) && callsIn(target, test).every(isInDomain)
   }
 }

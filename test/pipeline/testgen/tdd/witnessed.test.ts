@@ -401,6 +401,22 @@ describe("a model's test is left out when it", () => {
     expect(file.tests.match(/assert .*/g)).toEqual(["assert Stack().size() == 0"])
   })
 
+  it.each([
+    ["the spec is silent", 'join(["a"], "-") == "a"', []],
+    ["an example empties one parameter", 'join(["a"], "") == "a"', ['join(["b", "c"], "")']],
+    [
+      "the text allows it",
+      'Either may be empty.\n\n    join(["a"], "-") == "a"',
+      ['join([], "-")', 'join(["b", "c"], "")']
+    ],
+    ["there are no examples to go by", "", ['join([], "-")', 'join(["b", "c"], "")']]
+  ])("passes an empty value that the spec does not cover: %s", async (_, rest, kept) => {
+    const join = `def join(words, glue):\n    """Put glue between the words.\n\n    ${rest}\n    """\n`
+    const tests = asTests('join(["x", "y"], "+") == "x+y"', 'join([], "-") == ""', 'join(["b", "c"], "") == "bc"')
+    const file = await witnessed(join, { join: { tests, witnesses: [REJECTED, REJECTED, REJECTED] } })
+    expect(file.tests.match(/join\(\[(?!"a").*\)/g)).toEqual(['join(["x", "y"], "+")', ...kept])
+  })
+
   it("comes late, unless it is of a stated exception", async () => {
     const tests = await served(`${asTests(...[5, 6, 7, 8].map((n) => `root(${n}) == 2`))}\n\n${raising("TypeError")}`)
     expect(tests.match(/root\(.*\)(?= == 2|$)/gm)?.filter((call) => call !== "root()")).toEqual([
