@@ -12,11 +12,14 @@ import type { Spec, Target } from "../spec/Spec.ts"
 import { isClass } from "../spec/targets.ts"
 import type { ExampleTest } from "../suite/exampleTests.ts"
 
-const exampleCalls = (target: Target, examples: ReadonlyArray<ExampleTest>): Array<Array<Argument>> =>
-  examples.flatMap(({ example }) => (example.claim === undefined ? [] : callsIn(target, example.claim.actual)))
+type Calls = ReadonlyArray<ReadonlyArray<Argument>>
 
-export const limitsOf = (target: Target, examples: ReadonlyArray<ExampleTest>): Map<string, Limits> =>
-  confirmedLimits(statedLimits(target), exampleCalls(target, examples))
+/** The expressions whose values the examples state. */
+export const claimedIn = (examples: ReadonlyArray<ExampleTest>): Array<Node> =>
+  examples.flatMap(({ example }) => example.claim?.actual ?? [])
+
+export const limitsOf = (target: Target, exampleCalls: Calls): Map<string, Limits> =>
+  confirmedLimits(statedLimits(target), exampleCalls)
 
 const isRaises = (node: Node): boolean => /^(pytest\.)?raises$/.test(calleeOf(node))
 
@@ -77,8 +80,8 @@ const SPEAKS_OF_EMPTINESS =
  * The parameters that the examples fill but never leave empty, unless the text speaks of emptiness. Models test the
  * empty input by habit, and where the spec is silent on it, correct code may refuse it.
  */
-const neverEmpty = (target: Target, examples: ReadonlyArray<ExampleTest>): Set<string> => {
-  const shown = SPEAKS_OF_EMPTINESS.test(target.description) ? [] : exampleCalls(target, examples).flat()
+const neverEmpty = (target: Target, exampleCalls: Calls): Set<string> => {
+  const shown = SPEAKS_OF_EMPTINESS.test(target.description) ? [] : exampleCalls.flat()
   const emptied = new Set(shown.filter(isEmpty).map(({ name }) => name))
   return new Set(shown.map(({ name }) => name).filter((name) => !emptied.has(name)))
 }
@@ -89,13 +92,13 @@ export const domainFilter = (
   target: Target,
   examples: ReadonlyArray<ExampleTest>
 ): ((test: Node) => boolean) => {
-  const limits = limitsOf(target, examples)
-  const filled = neverEmpty(target, examples)
+  const claimed = claimedIn(examples)
+  const exampleCalls = claimed.flatMap((expression) => callsIn(target, expression))
+  const limits = limitsOf(target, exampleCalls)
+  const filled = neverEmpty(target, exampleCalls)
   const isInDomain = (given: ReadonlyArray<Argument>): boolean =>
     isAllowed(limits, given) && !given.some((argument) => filled.has(argument.name) && isEmpty(argument))
-  const settled = new Set(
-    examples.flatMap(({ example }) => (example.claim === undefined ? [] : fingerprint(example.claim.actual)))
-  )
+  const settled = new Set(claimed.map((expression) => fingerprint(expression)))
   const shown = examples.flatMap(({ code }) => /pytest\.raises\(\s*(?:\w+\.)*(\w+)/.exec(code)?.[1] ?? [])
   const stated = new Set(["StopIteration", ...target.exceptions, ...shown])
   // With no docstring there is no silence to respect, and "raises an error" leaves the choice open.

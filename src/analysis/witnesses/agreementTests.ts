@@ -1,9 +1,9 @@
 // Tests whose expected values nobody wrote: on inputs near the examples, the module must return what all witnesses do.
-import { type Argument, isAllowed, literalArguments } from "../inputs/calls.ts"
+import { type Argument, callsIn, isAllowed, literalArguments } from "../inputs/calls.ts"
 import { deriveInputs } from "../inputs/deriveInputs.ts"
 import { hintedInputs } from "../inputs/hintedInputs.ts"
 import { sourceOfValue, tupleOf } from "../inputs/Value.ts"
-import { limitsOf } from "../modelTests/inDomain.ts"
+import { claimedIn, limitsOf } from "../modelTests/inDomain.ts"
 import { argumentsOf, calleeOf } from "../python/names.ts"
 import { stringLiteral, uniqueNames } from "../python/strings.ts"
 import { field, isAsync, type Node, type PythonTools } from "../python/syntax.ts"
@@ -86,11 +86,10 @@ export const agreementTests = (
   naming: Naming
 ): Array<Piece> => {
   if (!hasOneResult(target)) return []
-  const limits = limitsOf(target, examples)
-  const forms = formsOf(
-    target,
-    examples.flatMap(({ example }) => example.claim?.actual ?? [])
-  )
+  const claimed = claimedIn(examples)
+  const exampleCalls = claimed.flatMap((expression) => callsIn(target, expression))
+  const limits = limitsOf(target, exampleCalls)
+  const forms = formsOf(target, claimed)
   return forms
     .map((form) => ({
       ...form,
